@@ -1,0 +1,1 @@
+"""Which nodes a cell needs, and the `grasp` command."""

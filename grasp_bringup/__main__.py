@@ -1,0 +1,3 @@
+from grasp_bringup.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The subcommands of `grasp`. Each imports its heavy libraries only when it runs."""

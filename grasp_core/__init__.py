@@ -1,0 +1,7 @@
+"""Values, descriptions and protocols that every other package shares. Imports no ROS."""
+
+from grasp_core.frame import Frame, Intrinsics
+from grasp_core.grasp import Detection, Grasp
+from grasp_core.pose import Pose
+
+__all__ = ["Detection", "Frame", "Grasp", "Intrinsics", "Pose"]

@@ -1,0 +1,149 @@
+"""The cell file: everything that is particular to one installation. Poses are in the base frame."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, model_validator
+
+from grasp_core.files import Model, config_dir, find_config, read_yaml, validate
+from grasp_core.gripper import GripperModel, load_gripper
+from grasp_core.pose import Array, Pose
+from grasp_core.robot import FLANGE, Robot, load_robot
+from grasp_core.shapes import Placement, Shape, Volume
+
+MAX_OBJECTS = 30
+BIN_WALL_M = 0.01
+
+_AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+
+
+class CameraSettings(Model):
+    """The defaults are realsense-ros's names and a D435's housing."""
+
+    color_topic: str = "camera/camera/color/image_raw"
+    depth_topic: str = "camera/camera/aligned_depth_to_color/image_raw"
+    info_topic: str = "camera/camera/color/camera_info"
+    link_frame: str = "camera_link"
+    optical_frame: str = "camera_color_optical_frame"
+    housing: Shape = Shape(box=(0.09, 0.025, 0.025), xyz=(0.0325, 0, -0.0085))  # optical frame
+
+
+class Mount(Model):
+    camera: Placement  # the optical frame, in tool0 (wrist) or the base frame (fixed)
+    views: tuple[Placement, ...] = Field(min_length=1)  # tool poses; a fruitless look moves on
+
+
+class Mounts(Model):
+    wrist: Mount | None = None
+    fixed: Mount | None = None
+
+
+class Speed(Model):
+    tool: PositiveFloat = Field(0.25, le=2)  # m/s
+    approach: PositiveFloat = Field(0.05, le=1)  # m/s
+    acceleration: PositiveFloat = Field(2.0, le=10)  # rad/s^2, of every joint
+
+
+class Simulation(Model):
+    pad_friction: tuple[PositiveFloat, PositiveFloat] = (0.5, 1.0)
+    calibration_error: tuple[NonNegativeFloat, NonNegativeFloat] = (0.001, np.radians(0.1))
+    real_time: bool = False
+
+
+class Cell(Model):
+    simulated: bool = False
+    robot: str
+    gripper: str
+    detector: str = "antipodal"
+    planner: str = "embedded"
+    mount: Annotated[Literal["wrist", "fixed"], _AnyCase]
+    mounts: Mounts
+    camera: CameraSettings = CameraSettings()
+    tool_offset: Placement  # the gripper's base in tool0
+    table: Volume
+    workspace: Volume  # where objects are picked; its floor is the table top
+    bin: Volume  # the inside of the drop bin
+    obstacles: tuple[Shape, ...] = ()
+    allowed: Volume  # the tool never leaves it
+    drop: Placement  # the tool pose at release
+    speed: Speed = Speed()
+    n: int = Field(8, ge=1, le=MAX_OBJECTS)
+    scenes: int = Field(1, ge=1, le=100_000)
+    seed: int = Field(0, ge=0, lt=2**63)
+    objects: str = "household"
+    layout: Annotated[Literal["pile", "packed", "scatter"], _AnyCase] = "pile"
+    simulation: Simulation = Simulation()
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if getattr(self.mounts, self.mount) is None:
+            raise ValueError(f"mount is {self.mount}, but mounts has no {self.mount} section")
+        if abs(self.workspace.min[2] - self.table.max[2]) > 1e-6:
+            raise ValueError("the workspace's floor must be the table's top")
+        if (self.workspace.size > 2).any():
+            raise ValueError("the workspace may be 2 m at most on each side")
+        if not self.allowed.contains(np.array([p.xyz for p in (self.drop, *self.views)])).all():
+            raise ValueError("the drop pose and every view must be inside the allowed volume")
+        if not self.bin.contains(np.array([*self.drop.xyz[:2], self.bin.center[2]])):
+            raise ValueError("the drop pose must be over the bin")
+        return self
+
+    @cached_property
+    def arm_model(self) -> Robot:
+        return load_robot(self.robot)
+
+    @cached_property
+    def gripper_model(self) -> GripperModel:
+        return load_gripper(self.gripper)
+
+    @property
+    def views(self) -> tuple[Placement, ...]:
+        return getattr(self.mounts, self.mount).views
+
+    @property
+    def camera_parent(self) -> str:
+        """The frame that the camera is fixed to."""
+        return FLANGE if self.mount == "wrist" else self.arm_model.base_frame
+
+    @cached_property
+    def parent_from_camera(self) -> Pose:
+        return getattr(self.mounts, self.mount).camera.pose
+
+    @cached_property
+    def flange_from_tool(self) -> Pose:
+        return self.tool_offset.pose @ self.gripper_model.base_from_tool
+
+    def base_from_tool(self, joints: Array) -> Array:
+        """The tool's transforms (..., 4, 4), for joint angles (..., 6)."""
+        return self.arm_model.base_from_links(joints)[FLANGE] @ self.flange_from_tool.as_matrix()
+
+    @property
+    def fixtures(self) -> list[Shape]:
+        """The bin's floor and walls, and the obstacles."""
+        low, high = np.array(self.bin.min) - BIN_WALL_M, np.array(self.bin.max) + BIN_WALL_M
+        high[2] = self.bin.max[2]
+        sides = [(low, np.where(axis, self.bin.min, high)) for axis in np.eye(3, dtype=bool)]
+        sides += [(np.where(axis, self.bin.max, low), high) for axis in np.eye(3, dtype=bool)[:2]]
+        return [*(Volume(min=tuple(a), max=tuple(b)).shape for a, b in sides), *self.obstacles]
+
+
+def load_cell(name: str | Path | None = None, **overrides: Any) -> Cell:
+    """A cell with the keys in `overrides` replaced; those that are None change nothing.
+
+    Without a name it is the simulated cell laid out for the robot, or else the UR5's.
+    """
+    overrides = {key: value for key, value in overrides.items() if value is not None}
+    if name is None:
+        robot = load_robot(overrides.get("robot", "ur5")).name
+        name = f"sim_{robot}" if (config_dir() / f"cells/sim_{robot}.yaml").exists() else "sim_ur5"
+    path = find_config("cell", name)
+    data = validate(Cell, read_yaml(path), path).model_dump()
+    for key in ("robot", "gripper", "objects"):
+        beside = path.parent / data[key]
+        if beside.exists():
+            data[key] = str(beside.resolve())
+    cell = validate(Cell, data | overrides, "Options")
+    cell.flange_from_tool, cell.camera_parent, cell.arm_model  # noqa: B018 (bad files fail now)
+    return cell

@@ -1,0 +1,103 @@
+"""A camera's intrinsics, and one RGB-D frame."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from grasp_core.errors import InputError
+from grasp_core.pose import Array, Pose
+
+# A scene whose median depth is outside this range is taken to be in the wrong unit.
+PLAUSIBLE_DEPTH_M = (0.1, 5.0)
+# A principal point further than this fraction of the image from its centre belongs to another size.
+_MAX_OFF_CENTRE = 0.2
+
+
+@dataclass(frozen=True)
+class Intrinsics:
+    """A pinhole camera, in pixels. The centre of the first pixel is (0, 0)."""
+
+    width: int
+    height: int
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+    distortion: tuple[float, ...] = ()  # OpenCV's k1, k2, p1, p2, k3, ...
+
+    def __post_init__(self) -> None:
+        numbers = (self.fx, self.fy, self.cx, self.cy, *self.distortion)
+        if not np.isfinite(numbers).all() or min(self.width, self.height, self.fx, self.fy) <= 0:
+            raise InputError("Intrinsics need a positive size and finite, positive focal lengths.")
+        if len(self.distortion) not in (0, 4, 5, 8):
+            raise InputError(f"Expected 4, 5 or 8 distortion terms, not {len(self.distortion)}.")
+        if max(abs(self.cx / self.width - 0.5), abs(self.cy / self.height - 0.5)) > _MAX_OFF_CENTRE:
+            raise InputError(
+                f"The principal point ({self.cx:g}, {self.cy:g}) is far from the centre of a "
+                f"{self.width} x {self.height} image. Use the intrinsics for that size."
+            )
+
+    @property
+    def matrix(self) -> Array:
+        return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]], dtype=float)
+
+    def resized(self, width: int, height: int) -> Intrinsics:
+        """The same camera, for its image resized to `width` x `height`."""
+        x, y = width / self.width, height / self.height
+        cx, cy = (self.cx + 0.5) * x - 0.5, (self.cy + 0.5) * y - 0.5
+        return replace(
+            self, width=width, height=height, fx=self.fx * x, fy=self.fy * y, cx=cx, cy=cy
+        )
+
+    def project(self, points: ArrayLike) -> Array:
+        """The pixels (n, 2), as u, v, of points (n, 3) in the optical frame."""
+        xyz = np.asarray(points, dtype=float).reshape(-1, 3)
+        distortion = np.array(self.distortion or (0.0,) * 4)
+        pixels, _ = cv2.projectPoints(xyz, np.zeros(3), np.zeros(3), self.matrix, distortion)
+        return pixels.reshape(-1, 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """Colour and the depth aligned to it. The camera frame is the optical one: z ahead, y down."""
+
+    rgb: Array  # (height, width, 3) uint8
+    depth: Array  # (height, width) metres along z; 0 or NaN where there is no reading
+    intrinsics: Intrinsics
+    base_from_camera: Pose | None = None
+    stamp: float = 0.0
+
+    def __post_init__(self) -> None:
+        if self.rgb.ndim != 3 or self.rgb.shape[2] != 3 or self.depth.ndim != 2:
+            raise InputError(
+                "A frame needs colour of shape (height, width, 3) and depth of shape "
+                f"(height, width); got {self.rgb.shape} and {self.depth.shape}."
+            )
+        height, width = self.depth.shape
+        if self.rgb.shape[:2] != (height, width):
+            raise InputError(
+                f"Colour is {self.rgb.shape[1]} x {self.rgb.shape[0]} but depth is "
+                f"{width} x {height}. Use depth that is aligned to colour."
+            )
+        if (self.intrinsics.width, self.intrinsics.height) != (width, height):
+            raise InputError(
+                f"The intrinsics are for {self.intrinsics.width} x {self.intrinsics.height} but "
+                f"the images are {width} x {height}. Use the intrinsics for that size."
+            )
+        valid = np.isfinite(self.depth) & (self.depth > 0)
+        object.__setattr__(self, "depth", np.where(valid, self.depth, 0).astype(np.float32))
+        self._check_unit()
+
+    def _check_unit(self) -> None:
+        sample = self.depth[::4, ::4]
+        readings = sample[sample > 0]
+        near, far = PLAUSIBLE_DEPTH_M
+        if readings.size and not near <= (median := float(np.median(readings))) <= far:
+            raise InputError(
+                f"The scene's median depth is {median:.3g} m, outside {near:g} to {far:g} m. "
+                "Check the depth scale: it is metres per unit, 0.001 for millimetres."
+            )

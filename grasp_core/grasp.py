@@ -1,0 +1,49 @@
+"""Grasps, and what a detector returns."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from grasp_core.errors import InputError
+from grasp_core.pose import Pose
+
+
+@dataclass(frozen=True)
+class Grasp:
+    """The origin lies midway between the pads' centres as they touch; +z approaches, +x closes."""
+
+    pose: Pose
+    opening: float  # the gap to approach with
+    score: float  # in [0, 1]
+    width: float = 0.0  # the gap expected when the pads touch; 0 if unknown
+    label: str = ""
+    stamp: float = 0.0  # of the image
+
+    def __post_init__(self) -> None:
+        finite = np.isfinite(self.pose.position).all() and np.isfinite(self.pose.rotation).all()
+        if not (finite and 0 <= self.score <= 1 and 0 <= self.width <= self.opening < np.inf):
+            raise InputError(
+                "A grasp needs a finite pose, a score in [0, 1] and 0 <= width <= opening; got "
+                f"score {self.score}, width {self.width} and opening {self.opening}."
+            )
+
+
+@dataclass(frozen=True)
+class Detection:
+    """The grasps in one frame, best first, and how many were rejected for each reason."""
+
+    grasps: list[Grasp]
+    rejected: Mapping[str, int] = field(default_factory=dict)
+
+    def reasons(self) -> str:
+        """The rejections in words, most frequent first."""
+        ranked = sorted(self.rejected.items(), key=lambda item: -item[1])
+        return ", ".join(f"{reason}: {count}" for reason, count in ranked)
+
+
+def lift(grasp: Grasp, base_from_camera: Pose) -> Grasp:
+    """The same grasp in the base frame."""
+    return replace(grasp, pose=base_from_camera @ grasp.pose)

@@ -1,0 +1,1 @@
+"""Planning, the safety gate, the pick, and the trial with its log."""
