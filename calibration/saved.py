@@ -1,0 +1,232 @@
+"""A calibration on disk: this project's YAML file, or easy_handeye2's `.calib`."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import BeforeValidator, ConfigDict, Field, NonNegativeFloat, model_validator
+from ruamel.yaml import YAML
+
+from calibration.closed_form import Mount, parse_mount
+from calibration.solver import Solution
+from calibration.streams import StreamSolution
+from grasp_core.errors import InputError
+from grasp_core.files import Model, read_yaml, validate, write_atomically
+from grasp_core.frame import Intrinsics
+from grasp_core.pose import Pose
+
+FORMAT_VERSION = 1
+EASY_SUFFIX = ".calib"
+# Further than this, a position is in millimetres or in the wrong frame.
+_MAX_DISTANCE_M = {"wrist": 1.5, "fixed": 10.0}
+
+_AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+_Frame = Annotated[str, Field(pattern=r"^\S+$")]
+
+
+class Errors(Model):
+    position_m: NonNegativeFloat  # bounds on the pose's error, with 95% confidence
+    rotation_rad: NonNegativeFloat
+    used: int
+    rejected: int
+    holdout_px: NonNegativeFloat | None = None  # from images
+    rms_m: NonNegativeFloat | None = None  # from pose streams
+
+
+class Calibration(Model):
+    """The pose of `camera_frame` in `parent_frame`. Other tools' files have no date or errors."""
+
+    format_version: Literal[1]
+    mount: Annotated[Mount, BeforeValidator(lambda name: parse_mount(str(name)))]
+    base_frame: _Frame
+    tool_frame: _Frame
+    camera_frame: _Frame
+    position: tuple[float, float, float]  # metres
+    quaternion: tuple[float, float, float, float]  # x, y, z, w
+    date: datetime | None = None
+    errors: Errors | None = None
+    intrinsics: Intrinsics | None = None  # refined with the pose, which holds only with them
+
+    @model_validator(mode="after")
+    def _plausible(self) -> Self:
+        if (distance := np.linalg.norm(self.pose.position)) > _MAX_DISTANCE_M[self.mount]:
+            raise ValueError(
+                f"the camera is {distance:.1f} m from {self.parent_frame}; give metres"
+            )
+        return self
+
+    @staticmethod
+    def of(
+        solution: Solution | StreamSolution, *, base_frame: str, tool_frame: str, optical_frame: str
+    ) -> Calibration:
+        """The frames are those that the samples' poses and images were in."""
+        bounds = solution.uncertainty
+        errors = {"position_m": bounds.position, "rotation_rad": bounds.rotation}
+        intrinsics = None
+        if isinstance(solution, Solution):
+            errors |= {"used": len(solution.used), "rejected": len(solution.rejected)}
+            errors["holdout_px"] = solution.holdout_px
+            intrinsics = solution.intrinsics if solution.intrinsics_refined else None
+        else:
+            used = int(solution.inliers.sum())
+            errors |= {"used": used, "rejected": len(solution.times) - used, "rms_m": solution.rms}
+        data = {
+            "format_version": FORMAT_VERSION,
+            "mount": solution.mount,
+            "base_frame": base_frame,
+            "tool_frame": tool_frame,
+            "camera_frame": optical_frame,
+            "date": datetime.now(UTC).replace(microsecond=0),
+            "errors": errors,
+            "intrinsics": intrinsics,
+        }
+        return validate(Calibration, data | _placed(solution.parent_from_camera), "Calibration")
+
+    @property
+    def parent_frame(self) -> str:
+        return self.tool_frame if self.mount == "wrist" else self.base_frame
+
+    @property
+    def pose(self) -> Pose:
+        """Of `camera_frame`, which need not be the optical frame: see `parent_from_optical`."""
+        return Pose.from_quaternion(self.position, self.quaternion)
+
+    def parent_from_optical(
+        self, mount: str, parent_frame: str, from_optical: Mapping[str, Pose]
+    ) -> Pose:
+        """The optical frame's pose, if this calibration is for that mounting and those frames.
+
+        `from_optical` holds, for each known frame of the camera, the optical frame's pose in it.
+        """
+        if (self.mount, self.parent_frame) != (mount, parent_frame):
+            raise InputError(
+                f"The calibration is for a {self.mount} camera in {self.parent_frame}, but the "
+                f"cell has a {mount} camera in {parent_frame}."
+            )
+        if self.camera_frame not in from_optical:
+            raise InputError(
+                f"The calibration places {self.camera_frame}, but the camera's known frames are: "
+                f"{', '.join(from_optical)}."
+            )
+        return self.pose @ from_optical[self.camera_frame]
+
+    def for_frame(self, frame: str, frame_from_camera: Pose) -> Calibration:
+        """The same calibration, placing another frame of the camera, such as `camera_link`."""
+        pose = self.pose @ frame_from_camera.inverse()
+        return self.model_copy(update={"camera_frame": frame, **_placed(pose)})
+
+
+class _EasyVector(Model):
+    x: float
+    y: float
+    z: float
+
+
+class _EasyQuaternion(_EasyVector):
+    w: float
+
+
+class _EasyTransform(Model):
+    translation: _EasyVector
+    rotation: _EasyQuaternion
+
+
+class _EasyParameters(Model):
+    model_config = ConfigDict(extra="ignore")
+
+    calibration_type: Annotated[Literal["eye_in_hand", "eye_on_base"], _AnyCase]
+    robot_base_frame: str
+    robot_effector_frame: str
+    tracking_base_frame: str
+
+
+class _EasyFile(Model):
+    parameters: _EasyParameters
+    transform: _EasyTransform
+
+
+def load_calibration(path: Path) -> Calibration:
+    data = read_yaml(path)
+    if "transform" in (str(key).lower() for key in data):
+        data = _from_easy(validate(_EasyFile, data, path))
+    return validate(Calibration, data, path)
+
+
+def save_calibration(calibration: Calibration, path: Path) -> Path | None:
+    """Writes the format that the suffix names. Returns where an earlier file is now kept."""
+    if path.suffix.lower() != EASY_SUFFIX:
+        data = calibration.model_dump(mode="json", exclude_none=True)
+    elif calibration.intrinsics:
+        raise InputError(
+            f"A {EASY_SUFFIX} file cannot hold the refined intrinsics that this pose needs. Save "
+            "it as .yaml, or give the camera those intrinsics and calibrate without refining."
+        )
+    else:
+        data = _to_easy(calibration, path.stem)
+    return write_keeping_earlier(path, yaml_bytes(data))
+
+
+def write_keeping_earlier(path: Path, content: bytes) -> Path | None:
+    """Replaces `name.ext` in one step, after copying it to the first free `name.N.ext`."""
+    kept = None
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.exists():
+            names = (path.with_name(f"{path.stem}.{number}{path.suffix}") for number in count(1))
+            kept = next(name for name in names if not name.exists())
+            write_atomically(kept, path.read_bytes())
+        write_atomically(path, content)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+    return kept
+
+
+def yaml_bytes(data: dict[str, Any]) -> bytes:
+    yaml, content = YAML(typ="safe", pure=True), io.BytesIO()
+    yaml.version = (1, 1)  # ROS reads with PyYAML, which takes 1.2's "1e-05" for text
+    yaml.default_flow_style = False
+    yaml.representer.sort_base_mapping_type_on_output = False
+    yaml.dump(data, content)
+    return content.getvalue().removeprefix(b"%YAML 1.1\n---\n")
+
+
+def _placed(pose: Pose) -> dict[str, Any]:
+    return {"position": (*pose.position.tolist(),), "quaternion": (*pose.quaternion.tolist(),)}
+
+
+def _from_easy(file: _EasyFile) -> dict[str, Any]:
+    parameters, shift, turn = file.parameters, file.transform.translation, file.transform.rotation
+    return {
+        "format_version": FORMAT_VERSION,
+        "mount": "wrist" if parameters.calibration_type == "eye_in_hand" else "fixed",
+        "base_frame": parameters.robot_base_frame,
+        "tool_frame": parameters.robot_effector_frame,
+        "camera_frame": parameters.tracking_base_frame,
+        "position": (shift.x, shift.y, shift.z),
+        "quaternion": (turn.x, turn.y, turn.z, turn.w),
+    }
+
+
+def _to_easy(calibration: Calibration, name: str) -> dict[str, Any]:
+    parameters = {
+        "name": name,
+        "calibration_type": "eye_in_hand" if calibration.mount == "wrist" else "eye_on_base",
+        "robot_base_frame": calibration.base_frame,
+        "robot_effector_frame": calibration.tool_frame,
+        "tracking_base_frame": calibration.camera_frame,
+        "tracking_marker_frame": "board",
+        "freehand_robot_movement": True,
+        "move_group_namespace": "/",
+        "move_group": "manipulator",
+    }
+    transform = {
+        "translation": dict(zip("xyz", calibration.position, strict=True)),
+        "rotation": dict(zip("xyzw", calibration.quaternion, strict=True)),
+    }
+    return {"parameters": parameters, "transform": transform}
