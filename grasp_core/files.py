@@ -42,6 +42,13 @@ def config_dir() -> Path:
     return next(place for place in places if (place / "cells").is_dir())
 
 
+def cache_dir(name: str) -> Path:
+    """A folder for what can be made again, but slowly."""
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "grasp_bringup" / name
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
 def find_config(kind: str, name: str | Path) -> Path:
     """The file of a shipped cell, robot, gripper or object set, or else `name` as a path."""
     folder = config_dir() / ("objects" if kind == "object set" else f"{kind}s")

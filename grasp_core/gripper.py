@@ -14,6 +14,8 @@ from grasp_core.links import Link, as_pose, check_tree, link_transforms
 from grasp_core.pose import Array, Pose
 from grasp_core.shapes import Length, Point, Shape
 
+_THINNEST_HELD_M = 0.0015
+
 
 class Pad(Model):
     """The gripping face on the +x side. The other one mirrors it."""
@@ -75,6 +77,10 @@ class GripperModel(Model):
     def position_at(self, opening: float) -> float:
         positions, gaps, _ = self._stroke
         return float(np.interp(opening, gaps[::-1], positions[::-1]))
+
+    def holds_at(self, opening: float) -> bool:
+        """Whether fingers that were told to close, and stand at `opening`, have something."""
+        return opening > self.opening_at(self.closed) + _THINNEST_HELD_M
 
     def advance(self, opening: ArrayLike) -> Array:
         """How much further along the approach the pads are at `opening` than when fully open."""

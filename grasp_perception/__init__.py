@@ -1,0 +1,6 @@
+"""From RGB-D frames to grasps."""
+
+from grasp_perception.registry import load_detector
+from grasp_perception.view import View
+
+__all__ = ["View", "load_detector"]

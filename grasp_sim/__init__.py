@@ -1,0 +1,1 @@
+"""The MuJoCo cell: a stand-in for camera, arm and gripper, and the referee."""

@@ -1,0 +1,175 @@
+"""What one depth image says about the space over a table, as seen from straight above."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from grasp_core.errors import InputError
+from grasp_core.frame import Frame
+from grasp_core.pose import Array, Pose
+from grasp_core.shapes import Volume
+
+MIN_OBJECT_HEIGHT_M = 0.005  # anything lower cannot be told from the depth noise
+MIN_OBJECT_AREA_M2 = 1.2e-4
+MAX_HEIGHT_M = 0.4
+
+_FINEST_CELL_M = 0.002
+_MAX_CELLS = 90_000
+_IMAGE_WIDTH_PX = 320  # depth is thinned to about this, which matches the cells at usual range
+_LEVEL_M = 0.005
+_MAX_LEVELS = 40
+_MARGIN_M = 0.06  # mapped around the region, where the fingers may go
+_HOLE_REACH_PX = 3  # a missing reading this near to a good one is taken to be like its neighbours
+_MIN_UNKNOWN_HEIGHT_M = 0.05
+_MAX_NOISE_M = 0.015
+_MIN_BUMP_PX = 30
+
+
+@dataclass(frozen=True, eq=False)
+class HeightMap:
+    """Grids over the table frame, whose z = 0 is the table top. Rows run along y, columns along x.
+
+    Only the space above `ceiling` was seen to be free. Below it there is an object, the shadow
+    of one, or a place where the camera had no reading.
+    """
+
+    table_from_camera: Pose
+    origin: Array  # x, y of the centre of cell [0, 0]
+    cell: float
+    surface: Array  # the height of what the camera saw; 0 where it saw the table or nothing
+    ceiling: Array
+    blind: Array  # bool: the table here is outside the image, or in a large hole in the depth
+    region: Array  # bool: where objects are to be picked
+
+    def to_grid(self, xy: Array) -> Array:
+        """The fractional column and row of points (..., 2)."""
+        return (xy - self.origin) / self.cell
+
+    def sample(self, grid: Array, xy: Array, outside: float) -> Array:
+        """The values of one of the grids under points (..., 2)."""
+        columns, rows = np.moveaxis(np.rint(self.to_grid(xy)).astype(np.intp) + 1, -1, 0)
+        padded = np.pad(grid, 1, constant_values=outside)
+        return padded[rows.clip(0, len(padded) - 1), columns.clip(0, padded.shape[1] - 1)]
+
+    def objects(self) -> Array:
+        """The cells of the region that hold something larger than a speck of noise."""
+        raised = ((self.surface > MIN_OBJECT_HEIGHT_M) & self.region).astype(np.uint8)
+        _, labels, stats, _ = cv2.connectedComponentsWithStats(raised)
+        large = stats[:, cv2.CC_STAT_AREA] * self.cell**2 >= MIN_OBJECT_AREA_M2
+        large[0] = False
+        return large[labels]
+
+    def seen_empty(self) -> bool:
+        """Whether the whole region was in sight, with nothing on it."""
+        unseen_area = np.count_nonzero(self.blind & self.region) * self.cell**2
+        return unseen_area < 4 * MIN_OBJECT_AREA_M2 and not self.objects().any()
+
+
+def map_workspace(frame: Frame, workspace: Volume) -> HeightMap:
+    """The map of a cell's workspace. Its table frame is the base frame, raised to the table top."""
+    if frame.base_from_camera is None:
+        raise InputError("A frame needs base_from_camera to be used with a workspace.")
+    table_from_base = Pose.identity().advanced(-workspace.min[2])
+    low, high = np.array(workspace.min[:2]), np.array(workspace.max[:2])
+    return map_heights(frame, table_from_base @ frame.base_from_camera, low, high)
+
+
+def map_heights(frame: Frame, table_from_camera: Pose, low: Array, high: Array) -> HeightMap:
+    """The map of the region from `low` to `high`, each x, y in the table frame.
+
+    A point is in or behind what the camera saw when the pixel that it projects to shows
+    something at least as high. Each level plane projects by a homography, so sweeping the levels
+    upwards finds surfaces and their shadows alike, from any viewpoint and without gaps.
+    """
+    size = high - low + 2 * _MARGIN_M
+    cell = max(_FINEST_CELL_M, float(np.sqrt(size.prod() / _MAX_CELLS)))
+    origin = low - _MARGIN_M
+    columns, rows = np.ceil(size / cell).astype(int) + 1
+
+    points, camera_matrix = thinned_points(frame)
+    valid = points[..., 2] > 0
+    x, y, heights = cv2.split(cv2.transform(points, table_from_camera.as_matrix()[:3]))
+    inside = valid & (x > origin[0]) & (x < high[0] + _MARGIN_M)
+    inside &= (y > origin[1]) & (y < high[1] + _MARGIN_M)
+    top = max(float(heights[inside].max(initial=0)), _MIN_UNKNOWN_HEIGHT_M)
+    top = max(_LEVEL_M, min(top, MAX_HEIGHT_M, 0.9 * table_from_camera.position[2]))
+    noise = _table_noise(heights[inside])
+    likely, highest, unknown = _fill_holes(heights, valid, top, noise)
+
+    image_from_table = camera_matrix @ table_from_camera.inverse().as_matrix()[:3]
+
+    def at_level(image: Array, level: float, outside: float = 0) -> Array:
+        table_from_grid = [[cell, 0, origin[0]], [0, cell, origin[1]], [0, 0, level], [0, 0, 1]]
+        return cv2.warpPerspective(
+            image,
+            image_from_table @ table_from_grid,
+            (columns, rows),
+            flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP,
+            borderValue=(outside,),
+        )
+
+    blind = at_level(unknown.astype(np.uint8), 0, outside=1) > 0
+    surface = np.zeros((rows, columns), np.float32)
+    ceiling = np.where(blind, top, 0).astype(np.float32)
+    step = max(_LEVEL_M, top / _MAX_LEVELS)
+    for level in np.arange(0, top, step).tolist():
+        seen = at_level(likely, level)
+        np.copyto(surface, seen, where=(seen > level) & (seen < level + 2 * step))
+        solid = at_level(highest, level)
+        # The last level stands for everything above it too.
+        reach = solid if level + step >= top else np.minimum(solid, level + step)
+        np.maximum(ceiling, reach, out=ceiling, where=solid > level)
+
+    region = np.zeros((rows, columns), bool)
+    margin = round(_MARGIN_M / cell)
+    region[margin:-margin, margin:-margin] = True
+    return HeightMap(table_from_camera, origin, cell, surface, ceiling, blind, region)
+
+
+def thinned_points(frame: Frame, width: int = _IMAGE_WIDTH_PX) -> tuple[Array, Array]:
+    """An undistorted image (h, w, 3) of camera-frame points, about `width` wide, and its matrix."""
+    stride = max(1, round(frame.intrinsics.width / width))
+    depth = np.ascontiguousarray(frame.depth[::stride, ::stride])
+    matrix = frame.intrinsics.matrix / [[stride], [stride], [1]]
+    rows, columns = depth.shape
+    if any(frame.intrinsics.distortion):
+        distortion = np.array(frame.intrinsics.distortion)
+        maps = cv2.initUndistortRectifyMap(
+            matrix, distortion, np.eye(3), matrix, (columns, rows), cv2.CV_32FC1
+        )
+        depth = cv2.remap(depth, *maps, cv2.INTER_NEAREST)
+    right = ((np.arange(columns) - matrix[0, 2]) / matrix[0, 0]).astype(np.float32)
+    down = ((np.arange(rows) - matrix[1, 2]) / matrix[1, 1]).astype(np.float32)
+    return cv2.merge([depth * right, depth * down[:, None], depth]), matrix
+
+
+def _table_noise(heights: Array) -> float:
+    """The depth noise's deviation, from readings just under the table, which can only be noise."""
+    under = heights[(heights < 0) & (heights > -_MAX_NOISE_M)]
+    return float(-np.median(under) / 0.6745) if under.size else 0.0
+
+
+def _without_noise(heights: Array, noise: float) -> Array:
+    """Flattens bumps that are both too small and too low to be more than noise on the table."""
+    raised = (heights > np.clip(1.5 * noise, 0.003, MIN_OBJECT_HEIGHT_M)).astype(np.uint8)
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(raised, connectivity=4)
+    wide = stats[:, cv2.CC_STAT_AREA] >= _MIN_BUMP_PX
+    wide[0] = False
+    return np.where(wide[labels] | (heights > MIN_OBJECT_HEIGHT_M + 2 * noise), heights, 0)
+
+
+def _fill_holes(heights: Array, valid: Array, top: float, noise: float) -> tuple[Array, Array, Array]:
+    """Each pixel's likely height, the highest that it may be, and whether nothing is known."""
+    if not valid.any():
+        return np.zeros_like(heights), np.full_like(heights, top), ~valid
+    distance, nearest = cv2.distanceTransformWithLabels(
+        (~valid).astype(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
+    )
+    unknown = distance > _HOLE_REACH_PX
+    likely = _without_noise(cv2.medianBlur(heights[valid][nearest - 1], 3), noise)
+    window = np.ones((2 * _HOLE_REACH_PX + 1,) * 2, np.uint8)
+    highest = np.where(valid, likely, cv2.dilate(likely, window))
+    highest[unknown] = np.maximum(highest[unknown], top)
+    likely[distance > 2 * _HOLE_REACH_PX] = 0
+    return likely, highest, unknown

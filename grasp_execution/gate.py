@@ -1,0 +1,79 @@
+"""The one check that every trajectory passes before a driver sees it. It trusts no planner."""
+
+import numpy as np
+
+from grasp_core.cell import Cell
+from grasp_core.errors import UnsafeTrajectoryError
+from grasp_core.pose import Array
+from grasp_core.protocols import Hand
+from grasp_core.trajectory import Trajectory
+from grasp_execution.collisions import Collisions
+
+START_TOLERANCE_RAD = 0.005
+
+_AT_REST_RAD_S = 1e-6
+_ROUNDING = 1 + 1e-6
+_SAMPLE_STEP_RAD = 0.01
+_MAX_POINTS = 10_000
+_MAX_DURATION_S = 600.0
+
+
+def check(
+    trajectory: Trajectory, joints: Array, hand: Hand, cell: Cell, collisions: Collisions
+) -> None:
+    """Raises UnsafeTrajectoryError unless an arm at `joints` may follow `trajectory`."""
+    if problem := _malformed(trajectory, joints) or violation(trajectory, hand, cell, collisions):
+        raise UnsafeTrajectoryError(f"The safety gate refused a trajectory: {problem}.")
+
+
+def violation(trajectory: Trajectory, hand: Hand, cell: Cell, collisions: Collisions) -> str | None:
+    """The first limit that a well-formed trajectory breaks, if any."""
+    robot = cell.arm_model
+    if (trajectory.peak_speeds() > robot.speeds * _ROUNDING).any():
+        return "a joint is too fast"
+    if trajectory.peak_accelerations().max() > cell.speed.acceleration * _ROUNDING:
+        return "a joint accelerates too hard"
+    times, path, tool = sweep(trajectory, cell)
+    lower, upper = robot.limits
+    if ((path < lower) | (path > upper)).any():
+        return "a joint passes its limit"
+    if not cell.allowed.contains(tool).all():
+        return "the tool leaves its allowed volume"
+    limit = cell.speed.approach if hand.touching else np.inf
+    if peak_speed(times, tool) > min(limit, cell.speed.tool) * _ROUNDING:
+        return "the tool is too fast"
+    if hit := collisions.first_hit(path, hand):
+        return f"{hit} collide"
+    return None
+
+
+def sweep(trajectory: Trajectory, cell: Cell) -> tuple[Array, Array, Array]:
+    """Close samples of the curve that the controller follows: times, joints and tool positions."""
+    fastest = trajectory.peak_speeds().max()
+    count = min(int(fastest * trajectory.duration / _SAMPLE_STEP_RAD) + 2, 10 * _MAX_POINTS)
+    times = np.union1d(np.linspace(0, trajectory.duration, count), trajectory.dense_times(2))
+    times = times[np.diff(times, prepend=-1) > 1e-7]
+    path = trajectory.spline(times)
+    return times, path, cell.base_from_tool(path)[:, :3, 3]
+
+
+def peak_speed(times: Array, positions: Array) -> float:
+    return float((np.linalg.norm(np.diff(positions, axis=0), axis=1) / np.diff(times)).max())
+
+
+def _malformed(trajectory: Trajectory, joints: Array) -> str | None:
+    times, positions, velocities = trajectory.times, trajectory.positions, trajectory.velocities
+    shape = (times.size, len(joints))
+    if times.ndim != 1 or positions.shape != shape or velocities.shape != shape:
+        return "it needs a position and a velocity for every joint at every time"
+    if not 2 <= len(times) <= _MAX_POINTS:
+        return f"it needs 2 to {_MAX_POINTS} points"
+    if not all(np.isfinite(values).all() for values in (times, positions, velocities, joints)):
+        return "a number is not finite"
+    if times[0] != 0 or np.diff(times).min() < 1e-6 or times[-1] > _MAX_DURATION_S:
+        return f"its times must rise from zero to {_MAX_DURATION_S:g} s at most"
+    if np.abs(positions[0] - joints).max() > START_TOLERANCE_RAD:
+        return "it does not start where the arm is"
+    if np.abs(velocities[[0, -1]]).max() > _AT_REST_RAD_S:
+        return "it does not start and end at rest"
+    return None

@@ -1,0 +1,164 @@
+"""The trial log: a folder of two flat tables, a summary, the settings and the pictures."""
+
+import csv
+import json
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import Any, Protocol
+
+from PIL import Image
+
+from grasp_core.cell import Cell
+from grasp_core.errors import InputError
+from grasp_core.files import write_atomically
+from grasp_core.grasp import Grasp
+from grasp_core.pose import Array
+from grasp_core.protocols import Verdict
+from grasp_execution.pick import Outcome
+from grasp_execution.rates import Tally
+
+FORMAT_VERSION = 1
+
+_ATTEMPT_COLUMNS = (
+    "scene attempt success outcome delivered objects lost score opening width "
+    "x y z qx qy qz qw label stamp duration_s picture"
+)
+_SCENE_COLUMNS = "scene n ending duration_s"
+
+
+@dataclass(frozen=True)
+class Attempt:
+    scene: int
+    number: int
+    grasp: Grasp  # in the base frame
+    outcome: Outcome
+    verdict: Verdict
+    duration: float
+
+
+@dataclass(frozen=True)
+class SceneResult:
+    scene: int
+    ending: str
+    duration: float
+
+
+class Recorder(Protocol):
+    def begin_scene(self, scene: int) -> None: ...
+
+    def add_attempt(self, attempt: Attempt, picture: Array) -> None: ...
+
+    def end_scene(self, result: SceneResult) -> None: ...
+
+
+def claim_folder(out: Path | None) -> Path:
+    """A folder for one run's log: `out` if it is new or empty, or else a new one under runs/."""
+    try:
+        if out is None:
+            Path("runs").mkdir(exist_ok=True)
+            out = Path(mkdtemp(prefix=f"{datetime.now():%Y%m%d-%H%M%S}-", dir="runs"))
+        out.mkdir(parents=True, exist_ok=True)
+        if any(out.iterdir()):
+            raise InputError(f"{out} is not empty, and a log is never overwritten. Name another.")
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {error.filename}: {error.strerror}.") from None
+    return out.resolve()
+
+
+def read_summary(folder: Path) -> dict[str, Any]:
+    return json.loads((folder / "summary.json").read_bytes())
+
+
+class TrialLog:
+    """Each call returns with its part on disk, and the summary up to date."""
+
+    def __init__(self, folder: Path, cell: Cell) -> None:
+        self._folder, self._cell = folder, cell
+        self._tally, self._start = Tally(), time.monotonic()
+        try:
+            (folder / "pictures").mkdir(parents=True)
+        except FileExistsError:
+            raise InputError(f"{folder} holds another run's log. Name another.") from None
+        self._write("settings.json", {"cell": cell.model_dump(mode="json")})
+        self._append("attempts.csv", _ATTEMPT_COLUMNS.split())
+        self._append("scenes.csv", _SCENE_COLUMNS.split())
+        self.summarise()
+
+    def begin_scene(self, scene: int) -> None:
+        self._tally.objects += self._cell.n
+        self.summarise()
+
+    def add_attempt(self, attempt: Attempt, picture: Array) -> None:
+        grasp, verdict, tally = attempt.grasp, attempt.verdict, self._tally
+        name = f"pictures/{attempt.scene:03d}-{attempt.number:02d}.jpg"
+        Image.fromarray(picture).save(self._folder / name, quality=85)
+        self._append(
+            "attempts.csv",
+            [
+                *(attempt.scene, attempt.number, int(verdict.success), attempt.outcome),
+                *(len(verdict.delivered), " ".join(verdict.delivered), " ".join(verdict.lost)),
+                *(grasp.score, grasp.opening, grasp.width),
+                *grasp.pose.position,
+                *grasp.pose.quaternion,
+                *(grasp.label, grasp.stamp, attempt.duration, name),
+            ],
+        )
+        tally.attempts += 1
+        tally.successes += verdict.success
+        tally.delivered += len(verdict.delivered)
+        tally.lost += len(verdict.lost)
+        tally.multiple_picks += len(verdict.delivered) > 1
+        tally.faults += attempt.outcome == Outcome.FAULT
+        self.summarise()
+
+    def end_scene(self, result: SceneResult) -> None:
+        self._append("scenes.csv", [result.scene, self._cell.n, result.ending, result.duration])
+        self._tally.scenes += 1
+        self._tally.cell_s += result.duration
+        self.summarise()
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Puts the reason in the summary if the run stops early."""
+        try:
+            yield
+        except BaseException as error:
+            self.summarise(str(error) or "Interrupted.")
+            raise
+
+    def summarise(self, status: str = "unfinished") -> dict[str, Any]:
+        """`status` is "finished", or the reason why the run stopped."""
+        summary = {
+            **self._tally.summary(),
+            "wall_s": time.monotonic() - self._start,
+            "simulated": self._cell.simulated,
+            "status": status,
+            "log": str(self._folder),
+        }
+        self._write("summary.json", summary)
+        return summary
+
+    def _write(self, name: str, content: dict[str, Any]) -> None:
+        text = json.dumps({"format_version": FORMAT_VERSION, **content}, indent=2)
+        write_atomically(self._folder / name, text.encode() + b"\n")
+
+    def _append(self, name: str, row: Sequence[object]) -> None:
+        with (self._folder / name).open("a", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerow(_field(value) for value in row)
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def _field(value: object) -> object:
+    if isinstance(value, float):
+        return f"{value:.6f}"
+    # A spreadsheet would run text that starts like a formula, such as a mesh file's name.
+    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+        return f"'{value}"
+    return value

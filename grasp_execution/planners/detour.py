@@ -1,0 +1,51 @@
+"""A way around obstacles, from OMPL."""
+
+from collections.abc import Callable
+
+import numpy as np
+from ompl import base, geometric, util
+
+from grasp_core.errors import UnreachableError
+from grasp_core.pose import Array
+
+_TIME_LIMIT_S = 2.0
+_ROOM_RAD = 1.2  # how far a joint may stray outside the range from its start to its goal
+_SEED = 1
+
+
+def find_detour(start: Array, goal: Array, limits: Array, clear: Callable[[Array], bool]) -> Array:
+    """Corners (n, 6) from `start` to `goal`. `clear` judges the straight moves through (k, 6)."""
+    util.noOutputHandler()
+    util.RNG.setSeed(_SEED)
+    space, bounds = base.RealVectorStateSpace(6), base.RealVectorBounds(6)
+    for joint in range(6):
+        bounds.setLow(joint, max(limits[0, joint], min(start[joint], goal[joint]) - _ROOM_RAD))
+        bounds.setHigh(joint, min(limits[1, joint], max(start[joint], goal[joint]) + _ROOM_RAD))
+    space.setBounds(bounds)
+
+    def to_state(joints: Array) -> base.State:
+        state = space.allocState()
+        space.copyFromReals(state, joints.tolist())
+        return state
+
+    def to_joints(*states: base.State) -> Array:
+        return np.array([[state[joint] for joint in range(6)] for state in states])
+
+    class Moves(base.MotionValidator):
+        def checkMotion(self, first: base.State, second: base.State) -> bool:
+            return clear(to_joints(first, second))
+
+    setup = geometric.SimpleSetup(space)
+    information = setup.getSpaceInformation()
+    setup.setStateValidityChecker(lambda state: clear(to_joints(state)))
+    information.setMotionValidator(Moves(information))
+    setup.setStartAndGoalStates(to_state(start), to_state(goal))
+    planner = geometric.RRTConnect(information)
+    planner.setRange(0.5)
+    setup.setPlanner(planner)
+    setup.solve(_TIME_LIMIT_S)
+    if not setup.haveExactSolutionPath():
+        raise UnreachableError("There is no way around the obstacles.")
+    path = setup.getSolutionPath()
+    setup.getPathSimplifier().reduceVertices(path)
+    return to_joints(*path.getStates())

@@ -1,0 +1,101 @@
+"""The clutter trial: look, pick, judge and log, until the table is empty."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from grasp_core.errors import ArmBlockedError, UnreachableError
+from grasp_core.frame import Frame
+from grasp_core.grasp import Grasp, lift
+from grasp_core.height_map import map_workspace
+from grasp_core.picture import draw_grasps
+from grasp_core.protocols import Referee, Sight, Verdict
+from grasp_execution import pick
+from grasp_execution.log import Attempt, Recorder, SceneResult
+from grasp_execution.motion import Motion
+from grasp_execution.pick import Outcome, Pick
+
+ATTEMPTS_PER_OBJECT = 1.5
+MAX_FRUITLESS_LOOKS = 3
+
+_SAME_PLACE_M = 0.015
+_SAME_DIRECTION = np.cos(np.radians(25))
+
+
+@dataclass(frozen=True)
+class Trial:
+    motion: Motion
+    sight: Sight
+    referee: Referee
+    clock: Callable[[], float]  # the cell's time
+    log: Recorder
+
+    def run(self, scene: int) -> None:
+        self.referee.next_scene()
+        self.motion.collisions.forget_pile()
+        self.log.begin_scene(scene)
+        start, ending = self.clock(), "stopped"
+        try:
+            ending = self._clear_table(scene)
+        except ArmBlockedError as error:
+            # The next simulated scene has a new arm. A real one waits for its operator.
+            ending = f"blocked: {error}"
+            if not self.motion.cell.simulated:
+                raise
+        finally:
+            self.log.end_scene(SceneResult(scene, ending, self.clock() - start))
+
+    def _clear_table(self, scene: int) -> str:
+        """Returns why it ended."""
+        cell, number, fruitless = self.motion.cell, 0, 0
+        failed: list[Grasp] = []
+        self.motion.move_to(cell.views[0].pose)
+        while number < int(ATTEMPTS_PER_OBJECT * cell.n):
+            start = self.clock()
+            frame, detection = self.sight.look()
+            heights = map_workspace(frame, cell.workspace)
+            if heights.seen_empty():
+                return "table empty"
+            self.motion.collisions.observe(heights)
+            grasps = _untried_first(detection.grasps, failed)
+            try:
+                plan = pick.plan_first_reachable(grasps, self.motion)
+            except UnreachableError as error:
+                if (fruitless := fruitless + 1) == MAX_FRUITLESS_LOOKS:
+                    return f"no reachable grasp: {error if grasps else detection.reasons()}"
+                self.motion.move_to(cell.views[fruitless % len(cell.views)].pose)
+                continue
+            number, fruitless = number + 1, 0
+            if self._attempt(scene, number, plan, frame, grasps, start) != Outcome.RELEASED:
+                failed.append(plan.grasp)
+        return "out of attempts"
+
+    def _attempt(
+        self, scene: int, number: int, plan: Pick, frame: Frame, grasps: list[Grasp], start: float
+    ) -> Outcome:
+        """Picks, returns to the first view, and logs the attempt even if a fault cuts it short."""
+        cell, outcome, verdict = self.motion.cell, Outcome.FAULT, Verdict(success=False)
+        assert frame.base_from_camera is not None
+        others = [g for g in grasps if (g.pose.position != plan.grasp.pose.position).any()]
+        shown = [lift(grasp, frame.base_from_camera.inverse()) for grasp in (plan.grasp, *others)]
+        picture = draw_grasps(frame, shown, cell.gripper_model.pad)
+        try:
+            outcome = pick.execute(plan, self.motion)
+            self.motion.move_to(cell.views[0].pose)
+            verdict = self.referee.verdict()
+        finally:
+            attempt = Attempt(scene, number, plan.grasp, outcome, verdict, self.clock() - start)
+            self.log.add_attempt(attempt, picture)
+        return outcome
+
+
+def _untried_first(grasps: Sequence[Grasp], failed: Sequence[Grasp]) -> list[Grasp]:
+    def repeats(grasp: Grasp) -> int:
+        return sum(
+            np.linalg.norm(grasp.pose.position - other.pose.position) < _SAME_PLACE_M
+            and abs(grasp.pose.rotation[:, 0] @ other.pose.rotation[:, 0]) > _SAME_DIRECTION
+            for other in failed
+        )
+
+    return sorted(grasps, key=repeats)

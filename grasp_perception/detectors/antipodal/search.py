@@ -1,0 +1,124 @@
+"""Where two fingers fit down on either side of something."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from grasp_core.gripper import GripperModel
+from grasp_core.height_map import HeightMap
+from grasp_core.pose import Array
+from grasp_perception.detectors.antipodal.patches import read_patches
+from grasp_perception.filter import TABLE_CLEARANCE_M
+from grasp_perception.outline import Outline
+
+STEP_M = 0.002
+
+_MAX_SEEDS = 350
+_ANGLES = np.arange(18) * np.pi / 18
+_DEPTHS_M = (0.008, 0.016, 0.028, 0.042)  # of the fingertips under the seed
+_SIDE_CLEARANCE_M = 0.004
+_TIP_CLEARANCE_M = 0.002
+_EXTRA_STEPS = 2  # the fingers open this much further where there is room
+_MAX_CANDIDATES = 700
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """In the table frame, one row each."""
+
+    center: Array  # (n, 2)
+    angle: Array  # of the closing axis
+    opening: Array
+    tip: Array  # the fingertips' height as they touch
+
+
+class FingerSearch:
+    def __init__(self, gripper: GripperModel) -> None:
+        self._gripper = gripper
+        self._rise = _finger_profile(gripper)
+        self._reach = int(0.6 * gripper.max_opening / STEP_M)  # of one finger from the seed
+
+    def find(self, heights: HeightMap, targets: Array) -> tuple[Candidates, int]:
+        """The most promising places, and the number of seeds with no room at any angle."""
+        seeds, tops = _seeds(heights, targets)
+        center, top = np.repeat(seeds, len(_ANGLES), axis=0), np.repeat(tops, len(_ANGLES))
+        angle = np.tile(_ANGLES, len(seeds))
+        floors = self._floors(heights, center, angle)
+
+        lowest = TABLE_CLEARANCE_M + 0.001
+        tips = np.maximum(top - np.array(_DEPTHS_M, np.float32)[:, None], lowest)
+        free = floors[None] <= tips[:, None, None, :]  # depth, side, step, grasp
+        steps = (~np.logical_or.accumulate(free, axis=2)).sum(axis=2, dtype=np.int16)
+        fits = (steps < self._reach).all(axis=1)
+        fits &= steps.sum(axis=1) * STEP_M <= self._gripper.max_opening
+        fits[1:] &= tips[1:] < tips[:-1]
+        cramped = int((~fits.reshape(len(tips), len(seeds), -1).any(axis=(0, 2))).sum())
+
+        depth, index = _promising(fits, steps, top - tips, len(seeds))
+        tip, sides = tips[depth, index], steps[depth, :, index].astype(int)
+        for _ in range(_EXTRA_STEPS):
+            further = np.minimum(sides + 1, self._reach - 1)
+            wider = np.where(floors[(0, 1), further, index[:, None]] <= tip[:, None], further, sides)
+            allowed = wider.sum(axis=1, keepdims=True) * STEP_M <= self._gripper.max_opening
+            sides = np.where(allowed & (wider > sides).all(axis=1, keepdims=True), wider, sides)
+
+        axis = np.column_stack([np.cos(angle[index]), np.sin(angle[index])])
+        middle = center[index] + axis * (sides[:, :1] - sides[:, 1:]) * STEP_M / 2
+        return Candidates(middle, angle[index], sides.sum(axis=1) * STEP_M, tip), cramped
+
+    def _floors(self, heights: HeightMap, center: Array, angle: Array) -> Array:
+        """(2, steps, n): how low a fingertip can go, with its pad that far to the +x or -x side."""
+        size = 2 * round(_SIDE_CLEARANCE_M / heights.cell) + 1
+        disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (size, size))
+        ceiling = cv2.dilate(heights.ceiling, disc)
+        half = self._reach + len(self._rise)
+        along = np.linspace(-1, 1, 4) * (self._gripper.pad.width / 2 + 0.002)
+        across = np.arange(-half, half + 1) * STEP_M
+        profile = read_patches(heights, ceiling, center, angle, along, across).max(axis=0)
+        sides = np.stack([profile[half:], profile[half::-1]])
+        floors = sides[:, : self._reach].copy()
+        for offset, rise in enumerate(self._rise):
+            np.maximum(floors, sides[:, offset : offset + self._reach] - rise, out=floors)
+        return floors + np.float32(_TIP_CLEARANCE_M)
+
+
+def _finger_profile(gripper: GripperModel) -> Array:
+    """For each step outwards from a pad's face, how far behind the tip the finger begins."""
+    opening = gripper.max_opening / 2
+    x, _, z = Outline(gripper).at(opening).T
+    offsets = np.arange(0, x.max() - opening / 2, STEP_M)
+    return np.array([z.max() - z[x >= opening / 2 + offset - 1e-4].max() for offset in offsets])
+
+
+def _seeds(heights: HeightMap, targets: Array) -> tuple[Array, Array]:
+    """Points spread over the targets, each the highest of its block: x, y and the heights."""
+    rows, columns = np.nonzero(targets)
+    tops = cv2.blur(heights.surface, (3, 3))[rows, columns]
+    order = np.argsort(-tops)
+    rows, columns = rows[order], columns[order]
+    block = max(2, int(np.sqrt(len(rows) / _MAX_SEEDS)))
+    while True:
+        _, first = np.unique(rows // block * targets.shape[1] + columns // block, return_index=True)
+        if len(first) <= _MAX_SEEDS:
+            break
+        block += 1
+    rows, columns = rows[first], columns[first]
+    xy = heights.origin + heights.cell * np.column_stack([columns, rows])
+    return xy, heights.surface[rows, columns]
+
+
+def _promising(fits: Array, steps: Array, depths: Array, seeds: int) -> tuple[Array, Array]:
+    """Depth and grasp indices of the candidates worth a closer look.
+
+    Parallel sides are met where the opening is least, so each seed and depth keeps the angles
+    that are narrowest among their neighbours.
+    """
+    opening = np.where(fits, steps.sum(axis=1), np.inf).reshape(len(fits), seeds, -1)
+    around = [np.roll(opening, shift, axis=2) for shift in (-2, -1, 1, 2)]
+    narrowest = (opening <= np.min(around, axis=0)).reshape(fits.shape)
+    depth, index = np.nonzero(fits & narrowest)
+    lopsided = np.abs(steps[depth, 0, index] - steps[depth, 1, index]) * STEP_M
+    promise = np.minimum(depths[depth, index], 0.025) - 0.5 * lopsided
+    best = np.argsort(-promise, kind="stable")[:_MAX_CANDIDATES]
+    return depth[best], index[best]

@@ -1,0 +1,86 @@
+"""The filter that every detector's grasps pass: can this gripper get there and close?"""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import cv2
+import numpy as np
+
+from grasp_core.grasp import Detection, Grasp, lift
+from grasp_core.gripper import GripperModel
+from grasp_core.pose import Array, Pose
+from grasp_perception.outline import SPACING_M, Outline
+from grasp_perception.view import View
+
+TABLE_CLEARANCE_M = 0.002
+
+_MAX_TILT_RAD = np.radians(75)
+_MIN_HOLD_M = 0.002  # of an object, above the fingertips
+
+
+class GraspFilter:
+    def __init__(self, gripper: GripperModel) -> None:
+        self._gripper = gripper
+        self._outline = Outline(gripper)
+
+    def apply(self, grasps: Iterable[Grasp], view: View) -> Detection:
+        """The camera-frame grasps that pass, best first, and why the others did not."""
+        # Grown by a cell, so that nothing slips between the outline's points.
+        grown = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+        ceiling, surface = (cv2.dilate(g, grown) for g in (view.heights.ceiling, view.heights.surface))
+        passed, rejected = [], Counter[str]()
+        for grasp in sorted(grasps, key=lambda grasp: -grasp.score):
+            on_table = lift(grasp, view.heights.table_from_camera)
+            if reason := self._objection(on_table, view, ceiling, surface):
+                rejected[reason] += 1
+            else:
+                passed.append(grasp)
+        return Detection(passed, rejected)
+
+    def _objection(self, grasp: Grasp, view: View, ceiling: Array, surface: Array) -> str | None:
+        heights, tool = view.heights, self._gripper.tool_pose(grasp)
+        if grasp.opening > self._gripper.max_opening + 1e-4:
+            return "too wide"
+        if -tool.rotation[2, 2] < np.cos(_MAX_TILT_RAD):
+            return "approach too flat"
+        if not heights.sample(heights.region, grasp.pose.position[:2], False):
+            return "outside the workspace"
+        # The fingertips advance as they close, and go all the way if they miss the object.
+        for gap, clearance in ((grasp.opening, TABLE_CLEARANCE_M), (grasp.width, TABLE_CLEARANCE_M), (0, 0)):
+            if (self._outline.at(gap) @ tool.rotation[2]).min() + tool.position[2] < clearance:
+                return "hits the table"
+
+        swept = _sweep(tool.apply(self._outline.at(grasp.opening)), tool, float(ceiling.max()))
+        blocked = swept[swept[:, 2] < heights.sample(ceiling, swept[:, :2], ceiling.max())]
+        if len(blocked):
+            seen = blocked[:, 2] < heights.sample(surface, blocked[:, :2], 0)
+            return "hits an object" if seen.any() else "enters unseen space"
+
+        between = grasp.pose.apply(self._between_pads(grasp.opening))
+        solid = between[:, 2] < heights.sample(heights.surface, between[:, :2], 0)
+        if not solid.any():
+            return "nothing between the fingers"
+        if not heights.sample(view.targets, between[solid, :2], False).any():
+            return "not on a target"
+        return None
+
+    def _between_pads(self, opening: float) -> Array:
+        """Points in the grasp frame, across the gap, at the pads' far end, middle and near end."""
+        pad = self._gripper.pad
+        across = np.linspace(-opening / 2, opening / 2, int(opening / 0.002) + 2)
+        along = np.array([-1, 0, 1]) * pad.width / 2
+        deep = np.array([-1, 0, 1]) * (pad.length / 2 - _MIN_HOLD_M)
+        return np.stack(np.meshgrid(across, along, deep), axis=-1).reshape(-1, 3)
+
+
+def _sweep(points: Array, tool: Pose, top: float) -> Array:
+    """The places under `top` that `points` (n, 3) pass through as the tool approaches.
+
+    Everything beneath the ceiling counts as solid, so a vertical approach needs its end alone.
+    """
+    points = points[points[:, 2] < top]
+    back = -tool.rotation[:, 2]
+    length = (top - points[:, 2].min(initial=top)) / back[2]
+    steps = int(length * np.hypot(*back[:2]) / SPACING_M)
+    swept = (points + np.linspace(0, length, steps + 1)[:, None, None] * back).reshape(-1, 3)
+    return swept[swept[:, 2] < top]

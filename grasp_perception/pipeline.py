@@ -1,0 +1,57 @@
+"""Frame in, filtered grasps out: the steps around every detector."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from grasp_core.errors import InputError
+from grasp_core.frame import Frame
+from grasp_core.grasp import Detection
+from grasp_core.gripper import GripperModel
+from grasp_core.height_map import HeightMap, map_workspace
+from grasp_core.pose import Array
+from grasp_core.shapes import Volume
+from grasp_perception.filter import GraspFilter
+from grasp_perception.support import map_support
+from grasp_perception.view import Proposer, View
+
+
+class Pipeline:
+    def __init__(self, proposer: Proposer, gripper: GripperModel, workspace: Volume | None) -> None:
+        self._proposer = proposer
+        self._filter = GraspFilter(gripper)
+        self._workspace = workspace
+
+    def detect(self, frame: Frame, mask: Array | None = None) -> Detection:
+        if mask is not None and mask.shape != frame.depth.shape:
+            raise InputError(f"The mask's shape is {mask.shape}, the image's {frame.depth.shape}.")
+        if not frame.depth.any():
+            return Detection([], {"no depth": 1})
+        heights = map_workspace(frame, self._workspace) if self._workspace else map_support(frame)
+        if heights is None:
+            return Detection([], {"no support plane": 1})
+        targets = heights.objects()
+        if not targets.any():
+            return Detection([], {"empty table": 1})
+        if mask is not None and not (targets := _masked(targets, heights, frame, mask)).any():
+            return Detection([], {"nothing in the mask": 1})
+
+        view = View(frame, heights, targets)
+        proposed = self._proposer.propose(view)
+        passed = self._filter.apply(proposed.grasps, view)
+        grasps = [replace(grasp, stamp=frame.stamp) for grasp in passed.grasps]
+        rejected = Counter(proposed.rejected) + Counter(passed.rejected)
+        return Detection(grasps, dict(rejected) if grasps or rejected else {"none proposed": 1})
+
+
+def _masked(targets: Array, heights: HeightMap, frame: Frame, mask: Array) -> Array:
+    """The targets whose surface shows inside the image's mask."""
+    rows, columns = np.nonzero(targets)
+    xy = heights.origin + heights.cell * np.column_stack([columns, rows])
+    points = np.column_stack([xy, heights.surface[rows, columns]])
+    pixels = frame.intrinsics.project(heights.table_from_camera.inverse().apply(points))
+    u, v = np.rint(pixels).astype(int).clip(0, np.array(mask.shape[::-1]) - 1).T
+    inside = np.zeros_like(targets)
+    inside[rows, columns] = mask[v, u] != 0
+    return inside

@@ -1,0 +1,41 @@
+"""Detectors, by name."""
+
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+
+from grasp_core.errors import InputError, UnknownNameError
+from grasp_core.gripper import GripperModel, load_gripper
+from grasp_core.protocols import Detector
+from grasp_core.shapes import Volume
+from grasp_perception.pipeline import Pipeline
+
+ENTRY_POINT_GROUP = "grasp_bringup.detectors"
+
+_BUILT_IN = {"antipodal": "grasp_perception.detectors.antipodal:Antipodal"}
+
+
+def load_detector(
+    name: str = "antipodal",
+    gripper: str | Path | GripperModel = "robotiq_2f85",
+    workspace: Volume | None = None,
+) -> Detector:
+    """The detector `name` (built in, an entry point, or `module:Class`) behind the shared filter.
+
+    Without a workspace, it picks from the support plane that it finds in each frame.
+    """
+    model = gripper if isinstance(gripper, GripperModel) else load_gripper(gripper)
+    target = name if ":" in name else _BUILT_IN.get(name.strip().lower()) or _plug_in(name)
+    try:
+        proposer = EntryPoint(name, target, ENTRY_POINT_GROUP).load()
+    except (ImportError, AttributeError) as error:
+        raise InputError(f"Cannot load the detector {name!r}: {error}.") from None
+    if not hasattr(proposer, "propose"):
+        raise InputError(f"{name!r} is not a detector: it has no propose(view) method.")
+    return Pipeline(proposer(model), model, workspace)
+
+
+def _plug_in(name: str) -> str:
+    plug_ins = {point.name: point.value for point in entry_points(group=ENTRY_POINT_GROUP)}
+    if name not in plug_ins:
+        raise UnknownNameError("detector", name, [*_BUILT_IN, *plug_ins])
+    return plug_ins[name]

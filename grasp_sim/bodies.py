@@ -1,0 +1,68 @@
+"""The loose objects of a running simulation. Only the layouts and the referee may use this."""
+
+from itertools import product
+
+import mujoco
+import numpy as np
+
+from grasp_core.pose import Array, Pose
+from grasp_sim.objects import Item
+
+_CORNERS = np.array(list(product((-1, 1), repeat=3)))
+
+
+class Body:
+    def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, index: int, item: Item) -> None:
+        self._model, self._data = model, data
+        self.item = item
+        self.id = model.body(f"item_{index}").id
+        self.geoms = np.flatnonzero(model.geom_bodyid == self.id)
+        self._joint = data.joint(model.body_jntadr[self.id])
+        self.shelf = np.array([-5.0 - index, 0, 1])  # out of reach and out of sight
+        self.put_away()
+
+    @property
+    def center(self) -> Array:
+        """The centre of mass."""
+        return self._data.xipos[self.id].copy()
+
+    @property
+    def pose(self) -> Pose:
+        return Pose.from_quaternion(self._joint.qpos[:3], np.roll(self._joint.qpos[3:], -1))
+
+    def moving(self) -> bool:
+        velocity = np.abs(self._joint.qvel)
+        return velocity[:3].max() > 0.004 or velocity[3:].max() > 0.15
+
+    def place(self, pose: Pose) -> None:
+        self._joint.qpos = (*pose.position, *np.roll(pose.quaternion, 1))
+        self._model.body_gravcomp[self.id] = 0
+        self._joint.qvel = 0
+        self.wake()
+        mujoco.mj_kinematics(self._model, self._data)
+
+    def put_away(self) -> None:
+        self.place(Pose(np.eye(3), self.shelf))
+        self._model.body_gravcomp[self.id] = 1
+
+    def wake(self) -> None:
+        """MuJoCo stops computing a body at rest until something touches it or sets its speed."""
+        self._joint.qvel[2] -= 1e-9
+
+    def bounds(self) -> Array:
+        """(2, 3): the lowest and highest corner of a box that holds the body."""
+        boxes = self._model.geom_aabb[self.geoms]
+        local = boxes[:, None, :3] + boxes[:, None, 3:] * _CORNERS
+        rotations = self._data.geom_xmat[self.geoms].reshape(-1, 3, 3)
+        corners = local @ rotations.transpose(0, 2, 1) + self._data.geom_xpos[self.geoms][:, None]
+        return np.array([corners.min(axis=(0, 1)), corners.max(axis=(0, 1))])
+
+    def within(self, distance: float, other: "Body") -> bool:
+        (low, high), (other_low, other_high) = self.bounds(), other.bounds()
+        if (low > other_high + distance).any() or (other_low > high + distance).any():
+            return False
+        return any(
+            mujoco.mj_geomDistance(self._model, self._data, mine, theirs, 2 * distance, None)
+            < distance
+            for mine, theirs in product(self.geoms, other.geoms)
+        )

@@ -1,0 +1,54 @@
+"""What a RealSense D435 makes of a true depth image."""
+
+import cv2
+import numpy as np
+
+from grasp_core.frame import Intrinsics
+from grasp_core.pose import Array, Pose
+
+INTRINSICS = Intrinsics(width=640, height=480, fx=615.0, fy=615.0, cx=319.5, cy=239.5)
+LINK_FROM_COLOR = Pose.from_rpy((0, 0.015, 0))
+COLOR_FROM_OPTICAL = Pose.from_rpy(rpy=(-np.pi / 2, 0, -np.pi / 2))
+
+_BASELINE_M = 0.05
+_STEREO_FOCAL_PX = 424
+_SUBPIXEL_PX = 0.08
+_RANGE_M = (0.18, 10.0)
+_GRAZING_RAD = np.radians(78)
+_NOISE_GRAIN_PX = 4  # stereo matching windows overlap, so neighbouring errors are alike
+_GLARE_GRAIN_PX = 8
+_GLARE_LEVEL = -0.25  # the smooth field is below this on two fifths of shiny metal
+_COLOR_NOISE = 2.0
+
+
+def measure_depth(depth: Array, shiny: Array, rng: np.random.Generator) -> Array:
+    """uint16 millimetres, 0 for no reading, from true metres and a mask of shiny metal."""
+    error = depth**2 * (_SUBPIXEL_PX / (_STEREO_FOCAL_PX * _BASELINE_M))
+    noisy = depth + error * _smooth_noise(rng, _NOISE_GRAIN_PX)
+    holes = (depth < _RANGE_M[0]) | (depth > _RANGE_M[1]) | _hidden(depth) | _grazing(depth)
+    holes |= shiny & (_smooth_noise(rng, _GLARE_GRAIN_PX) < _GLARE_LEVEL)
+    return np.where(holes, 0, np.rint(noisy * 1000)).astype(np.uint16)
+
+
+def measure_color(rgb: Array, rng: np.random.Generator) -> Array:
+    noise = _COLOR_NOISE * rng.standard_normal((*rgb.shape[:2], 1), dtype=np.float32)
+    return np.rint(rgb + noise).clip(0, 255).astype(np.uint8)
+
+
+def _smooth_noise(rng: np.random.Generator, grain: int) -> Array:
+    size = (INTRINSICS.width, INTRINSICS.height)
+    coarse = rng.standard_normal((size[1] // grain, size[0] // grain), dtype=np.float32)
+    fine = cv2.resize(coarse, size, interpolation=cv2.INTER_LINEAR)
+    return fine / fine.std()
+
+
+def _hidden(depth: Array) -> Array:
+    """Where something nearer blocks the second imager, which sits to the right."""
+    column = np.arange(depth.shape[1], dtype=np.float32) - INTRINSICS.fx * _BASELINE_M / depth
+    return np.minimum.accumulate(column[:, ::-1], axis=1)[:, ::-1] < column - 0.5
+
+
+def _grazing(depth: Array) -> Array:
+    """Where the surface is seen nearly edge on, which includes every jump in depth."""
+    down, right = np.gradient(depth)
+    return np.hypot(down, right) * INTRINSICS.fx / depth > np.tan(_GRAZING_RAD)

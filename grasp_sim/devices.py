@@ -1,0 +1,69 @@
+"""The simulator behind the protocols, for running a trial in one process."""
+
+import time
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from grasp_core.frame import Frame
+from grasp_core.links import as_pose
+from grasp_core.pose import Array
+from grasp_core.protocols import Verdict
+from grasp_core.trajectory import Trajectory
+from grasp_sim.d435 import INTRINSICS
+from grasp_sim.world import World
+
+_SETTLE_S = 0.1  # before a frame, as the simulator node waits
+
+
+class SimulatedDevices:
+    """The Arm, Gripper, Camera and Referee of one scene."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._simulating_s = 0.0
+
+    def clock(self) -> float:
+        """Simulated time, plus the real time spent on anything but simulating."""
+        return self._world.time + time.perf_counter() - self._simulating_s
+
+    def joints(self) -> Array:
+        return self._world.joints
+
+    def execute(self, trajectory: Trajectory) -> None:
+        with self._simulating():
+            deque(self._world.follow(trajectory), maxlen=0)
+
+    def opening(self) -> float:
+        return self._world.cell.gripper_model.opening_at(self._world.finger_position)
+
+    def move(self, opening: float) -> None:
+        with self._simulating():
+            deque(self._world.grip(self._world.cell.gripper_model.position_at(opening)), maxlen=0)
+
+    def holding(self) -> bool:
+        return self._world.cell.gripper_model.holds_at(self.opening())
+
+    def capture(self) -> Frame:
+        """The frame's pose comes from the cell file's calibration, not from the truth."""
+        world, cell = self._world, self._world.cell
+        with self._simulating():
+            world.wait(_SETTLE_S)
+            rgb, depth_mm = world.capture()
+        base_from_parent = as_pose(cell.arm_model.base_from_links(world.joints)[cell.camera_parent])
+        base_from_camera = base_from_parent @ cell.parent_from_camera
+        return Frame(rgb, depth_mm / 1000, INTRINSICS, base_from_camera, world.time)
+
+    def next_scene(self) -> None:
+        """The world was laid out when it was made."""
+
+    def verdict(self) -> Verdict:
+        return self._world.judge.verdict()
+
+    @contextmanager
+    def _simulating(self) -> Iterator[None]:
+        start = time.perf_counter()
+        try:
+            yield
+        finally:
+            self._simulating_s += time.perf_counter() - start
