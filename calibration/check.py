@@ -41,7 +41,7 @@ def check(
     parent_from_camera: Pose,
     tolerance: Uncertainty = TOLERANCE,
 ) -> Check:
-    """The board may be anywhere, so this needs views that `solve` accepts, and refuses as it does."""
+    """The board may be anywhere, so this needs views that `solve` accepts, or refuses too."""
     now = solve(samples, board, intrinsics, mount)
     shift = float(np.linalg.norm(now.parent_from_camera.position - parent_from_camera.position))
     turn = now.parent_from_camera.angle_to(parent_from_camera)

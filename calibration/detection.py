@@ -92,11 +92,14 @@ def _detect_chessboard(grey: Array, board: Board) -> Corners | None:
 def _detect_charuco(grey: Array, board: Board) -> Corners | None:
     layout = board.charuco(_UNITS_PER_SQUARE)
     pixels, ids, markers, marker_ids = cv2.aruco.CharucoDetector(layout).detectBoard(grey)
-    if ids is None or not can_place_board(board.points[ids.ravel()]):
+    if ids is None:
+        return None
+    corner_ids, found_ids = (np.array(each, dtype=int).ravel() for each in (ids, marker_ids))
+    if not can_place_board(board.points[corner_ids]):
         return None
     places = np.array(layout.getObjPoints())[..., :2]
-    known = marker_ids.ravel() < len(places)
-    expected = places[marker_ids.ravel()[known]].reshape(-1, 2)
+    known = found_ids < len(places)
+    expected = places[found_ids[known]].reshape(-1, 2)
     seen = np.array(markers)[known].reshape(-1, 1, 2)
     flatten, _ = cv2.findHomography(seen, expected, cv2.LMEDS)
     if flatten is None:
@@ -105,7 +108,7 @@ def _detect_charuco(grey: Array, board: Board) -> Corners | None:
     if np.quantile(misfits, 0.8) > _MAX_MARKER_MISFIT * _UNITS_PER_SQUARE:
         return None
     clear = (1 - board.marker / board.square) / 2
-    return Corners(ids.ravel(), _sharpened(grey, pixels.reshape(-1, 2), clear))
+    return Corners(corner_ids, _sharpened(grey, pixels.reshape(-1, 2), clear))
 
 
 def _sharpened(grey: Array, pixels: Array, clear: float) -> Array:

@@ -24,6 +24,7 @@ _SAMPLE_LINES = 50
 _UNIT_TOLERANCE = 1e-2
 _KEY_NAMES = ("image", "file", "filename", "name", "t", "time", "timestamp", "stamp")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_COMMENT = re.compile(r"#(?![A-Z]+[/!?])")  # but not a spreadsheet's #REF! or #N/A
 
 _Row = tuple[int, list[str]]  # the line's number, and its cells
 
@@ -35,8 +36,8 @@ class PoseTable:
     lines: list[int]  # where each row is in the file
 
 
-def read_pose_table(path: Path) -> PoseTable:
-    text = read_bytes(path, MAX_TABLE_BYTES).decode("utf-8-sig", errors="replace")
+def read_pose_table(path: Path, max_bytes: int = MAX_TABLE_BYTES) -> PoseTable:
+    text = read_bytes(path, max_bytes).decode("utf-8-sig", errors="replace")
     if "\0" in text:
         raise InputError(f"{path} is not UTF-8 text. Save it as CSV in UTF-8.")
     lines = list(io.StringIO(text, newline=None))
@@ -47,9 +48,11 @@ def read_pose_table(path: Path) -> PoseTable:
         raise InputError(f"{path} is not a table: {error}.") from None
     columns, header, rows = _find_columns(path, rows)
 
-    keys, values = [], []
+    keys: list[tuple[str, int]] = []
+    values: list[list[float]] = []
     for line, cells in rows:
-        if cells == header:  # as when two tables are joined
+        is_units = not values and not any(map(str.isdigit, "".join(cells)))
+        if is_units or cells == header:  # the header repeats where two tables were joined
             continue
         if len(cells) <= max(columns) or len(cells) > len(header or cells[:8]):
             raise InputError(
@@ -79,7 +82,7 @@ def _split(lines: list[str], separator: str) -> list[_Row]:
         cells = [cell.strip() for cell in row]
         while cells and not cells[-1]:
             cells.pop()
-        if cells and (not cells[0].startswith("#") or _is_header(cells)):
+        if cells and (not _COMMENT.match(cells[0]) or _is_header(cells)):
             rows.append((reader.line_num, cells))
     return rows
 

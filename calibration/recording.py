@@ -76,12 +76,15 @@ class Recording:
 
     def __init__(self, folder: Path, intrinsics: Intrinsics) -> None:
         self.folder, self.intrinsics = folder, intrinsics
-        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot make {folder}: {error.strerror}.") from None
         self._table = find_file(folder, POSES_FILE)
         self._rows = _read_rows(self._table) if self._table.exists() else {}
         info = find_file(folder, INTRINSICS_FILE)
         if not self._rows or not info.exists():
-            write_atomically(info, yaml_bytes(_camera_info(intrinsics)))
+            _store(info, yaml_bytes(_camera_info(intrinsics)))
         elif _camera_info(read_intrinsics(info, (0, 0))) != _camera_info(intrinsics):
             raise InputError(f"{folder} holds samples with other intrinsics. Use a new folder.")
 
@@ -98,7 +101,7 @@ class Recording:
         name = f"{max(self._numbers(), default=-1) + 1:03d}.png"
         content = io.BytesIO()
         Image.fromarray(image).save(content, format="png", compress_level=1)
-        write_atomically(self.folder / name, content.getvalue())
+        _store(self.folder / name, content.getvalue())
         self._write({**self._rows, name: base_from_tool})
         return name
 
@@ -116,7 +119,7 @@ class Recording:
     def _numbers(self) -> Iterator[int]:
         """Those ever given to an image here, so that none is overwritten."""
         paths = [*self.folder.iterdir(), *self.folder.glob(f"{UNDONE_FOLDER}/*")]
-        stems = (Path(path).stem for path in (*paths, *self._rows))
+        stems = (path.stem for path in (*paths, *map(Path, self._rows)))
         return (int(stem) for stem in stems if stem.isdecimal())
 
     def _write(self, rows: dict[str, Pose]) -> None:
@@ -125,12 +128,19 @@ class Recording:
         writer.writerow(["image", *POSE_COLUMNS])
         for name, pose in rows.items():
             writer.writerow([name, *(f"{part:.9f}" for part in (*pose.position, *pose.quaternion))])
-        write_atomically(self._table, text.getvalue().encode())
+        _store(self._table, text.getvalue().encode())
         self._rows = rows
 
 
+def _store(path: Path, content: bytes) -> None:
+    try:
+        write_atomically(path, content)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+
+
 def _read_rows(path: Path) -> dict[str, Pose]:
-    table = read_pose_table(path)
+    table = read_pose_table(path, max_bytes=1000 * MAX_SAMPLES)
     if len(table.keys) > MAX_SAMPLES:
         raise InputError(f"{path} has more than the limit of {MAX_SAMPLES:,} samples.")
     rows: dict[str, Pose] = {}

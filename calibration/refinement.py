@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -23,6 +23,8 @@ _STEP_SIZE = 19
 # A view with this many times the median error has half the weight (Cauchy's loss).
 _HALF_WEIGHT_MEDIANS = 1.5
 _NOISE_FLOOR_PX = 0.01
+# An arm that is 1 mm off is taken to be 0.1 degrees off: a joint's error, 0.6 m from the tool.
+_SLIP_RAD_PER_M = 1.75
 _MAX_STEPS = 30
 _REWEIGHTINGS = 8
 _CONVERGED_PX = 1e-4
@@ -59,9 +61,11 @@ class Problem:
 
     views: Sequence[View]
     arm: Array  # (n, 4, 4)
+    # By entry of a step: how far each view may stray in it, per pixel of noise in the corners.
+    slip: dict[int, float] = field(default_factory=dict)
 
     def only(self, chosen: Sequence[int] | Array) -> Problem:
-        return Problem([self.views[index] for index in chosen], self.arm[list(chosen)])
+        return Problem([self.views[index] for index in chosen], self.arm[list(chosen)], self.slip)
 
     def residuals(self, estimate: Estimate) -> list[Array]:
         """Predicted minus detected pixels (corners, 2) of each view."""
@@ -73,23 +77,39 @@ class Problem:
 
     def refine(self, estimate: Estimate, free: Sequence[int]) -> Estimate:
         """Gauss-Newton on the entries in `free`."""
-        errors, counts = self.errors(estimate), self._counts
+        moments, counts = self._moments(estimate, free), self._counts
         for _ in range(_MAX_STEPS):
-            step = _robust_step(self._moments(estimate, free), counts, free)
+            step, errors = _robust_step(moments, counts, free), _rms(moments[:, -1, -1], counts)
             width = _loss_width(errors)
             # A full step overshoots when the views contradict each other.
             for share in (1, 0.3, 0.1, 0.01):
                 trial = estimate.moved(share * step)
-                trial_errors = self.errors(trial)
+                moments = self._moments(trial, free)
+                trial_errors = _rms(moments[:, -1, -1], counts)
                 if counts @ _loss(trial_errors / width) < counts @ _loss(errors / width):
                     break
             else:
                 break
-            converged = np.abs(trial_errors - errors).max() < _CONVERGED_PX
-            estimate, errors = trial, trial_errors
-            if converged:
+            estimate = trial
+            if np.abs(trial_errors - errors).max() < _CONVERGED_PX:
                 break
         return estimate
+
+    def allowing_slip(self, estimate: Estimate, carried: tuple[int, ...]) -> Problem:
+        """The same views, each allowed an error in the pose of what the arm carries.
+
+        An arm's error moves all corners of a view together, so they are no independent evidence.
+        Its size is judged from the part of the residuals that such a motion would explain.
+        """
+        units = np.repeat([1, _SLIP_RAD_PER_M], 3)
+        moments = self._moments(estimate, carried)
+        normal, gradient = moments[:, :6, :6] * np.outer(units, units), moments[:, :6, 6] * units
+        explained = (gradient * np.linalg.solve(normal, gradient[..., None])[..., 0]).sum(axis=1)
+        unexplained = np.median((moments[:, 6, 6] - explained) / (2 * self._counts - 6))
+        pixel_variance = max(float(unexplained), _NOISE_FLOOR_PX**2)
+        variance = np.median((explained - 6 * pixel_variance) / np.trace(normal, axis1=1, axis2=2))
+        slip = units * np.sqrt(max(float(variance), 0) / pixel_variance)
+        return replace(self, slip=dict(zip(carried, slip, strict=True)))
 
     def leave_one_out(self, estimate: Estimate, free: Sequence[int]) -> tuple[Array, Array]:
         """For each view: the step (n, 19) to the fit without it, and its error under that fit.
@@ -128,22 +148,33 @@ class Problem:
             by_board_turn = np.cross(estimate.scale * points, by_board)
             by_scale = (by_board * points).sum(axis=1)
             jacobian = [-by_shift, -by_turn, by_board, by_board_turn, by_scale, by_lens]
-            rows = np.column_stack([np.column_stack(jacobian)[:, free], residuals.ravel()])
+            rows = np.column_stack([*jacobian, residuals.ravel()])
             moments.append(rows.T @ rows)
-        return np.array(moments)
+        total, kept = np.array(moments), [*free, _STEP_SIZE]
+        if self.slip:
+            # Eliminates each view's own slip, under its Gaussian prior (a Schur complement).
+            entries, deviations = list(self.slip), np.array(list(self.slip.values()))
+            coupling = total[:, entries] * deviations[:, None]
+            own = coupling[:, :, entries] * deviations + np.eye(len(entries))
+            total -= coupling.swapaxes(1, 2) @ np.linalg.solve(own, coupling)
+        return total[:, kept][:, :, kept]
 
 
 def _robust_step(moments: Array, counts: Array, free: Sequence[int]) -> Array:
     """The step that solves the linearised problem, by reweighting the views."""
     solution = np.append(np.zeros(len(free)), 1)
     for _ in range(_REWEIGHTINGS):
-        errors = np.sqrt(np.abs(moments @ solution @ solution) / counts)
+        errors = _rms(moments @ solution @ solution, counts)
         total = np.tensordot(1 / (1 + (errors / _loss_width(errors)) ** 2), moments, axes=1)
         normal = total[:-1, :-1] + np.diag(1e-12 * np.diag(total)[:-1] + 1e-12)
         solution[:-1] = -np.linalg.solve(normal, total[:-1, -1])
     step = np.zeros(_STEP_SIZE)
     step[list(free)] = solution[:-1]
     return step
+
+
+def _rms(sums: Array, counts: Array) -> Array:
+    return np.sqrt(np.abs(sums) / counts)
 
 
 def _loss_width(errors: Array) -> float:

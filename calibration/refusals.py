@@ -8,12 +8,12 @@ from scipy.spatial.transform import Rotation
 from calibration.closed_form import Mount, Start, parent_from_holder, robust_start
 from calibration.uncertainty import Uncertainty
 from grasp_core.errors import InputError
-from grasp_core.pose import Array
+from grasp_core.pose import Array, Pose
 
 MIN_VIEWS = 6
 MIN_SPREAD_RAD = np.radians(2.0)  # standard deviation about the second axis
 MAX_UNCERTAINTY = Uncertainty(0.010, np.radians(1.0))
-# The closed form's misfit, as a share of the distance to the board. Sound sets stay under half.
+# The closed form's misfit, as a share of the distance to the board.
 MAX_START_MISFIT = 0.04
 # A wrong square size is refused. A printer's error, which is smaller, is corrected.
 MAX_SCALE_ERROR = 0.02
@@ -22,6 +22,8 @@ _MAX_REACH_M = 10.0
 _MAX_FROM_TOOL_M = 0.4
 # Another reading of the poses is named as the cause if it cuts the misfit by this factor.
 _CONVINCING = 2.5
+# How far towards its neighbour a pose is tried. Negative: the pose was read before the image.
+_SHARES_OF_A_MOVE = (-0.2, -0.09, -0.04, -0.02, 0.02, 0.04, 0.09, 0.2)
 
 
 class RefusedError(InputError):
@@ -139,14 +141,23 @@ def _readings(
     yield fit(reordered).misfit, cause
     yield fit(np.linalg.inv(reordered)).misfit, f"{cause} Then check the mounting."
 
+    cause = "the samples were taken while the arm was moving. Let it come to rest first."
+    for neighbours in (np.vstack([poses[:1], poses[:-1]]), np.vstack([poses[1:], poses[-1:]])):
+        ways = list(
+            zip(map(Pose.from_matrix, poses), map(Pose.from_matrix, neighbours), strict=True)
+        )
+        for share in _SHARES_OF_A_MOVE:
+            between = [here.interpolate(there, share).as_matrix() for here, there in ways]
+            yield fit(np.array(between)).misfit, cause
+
     out_of_step = "the poses are out of step with the images"
     yield fit(poses[::-1]).misfit, f"{out_of_step}: they fit in reverse order."
     for shift in (-2, -1, 1, 2):
         pose = f"the pose {abs(shift)} {'later' if shift > 0 else 'earlier'} in the table"
-        cause = f"{out_of_step}: each image fits {pose}. Pair each with the pose it was taken at."
+        cause = f"{out_of_step}: the images fit {pose}. Pair each with the pose it was taken at."
         yield fit(poses, shown + shift).misfit, cause
     for shift in (-1, 1):
-        for share in (0.35, 0.5, 0.65):
+        for share in (0.25, 0.4, 0.55, 0.7):
             late = np.arange(len(shown)) >= share * len(shown)
             cause = f"{out_of_step} from part of the way down. Look for a lost or doubled row."
             # Counted against, so that it wins only where shifting all the rows does not do.

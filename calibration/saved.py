@@ -42,7 +42,7 @@ class Errors(Model):
 class Calibration(Model):
     """The pose of `camera_frame` in `parent_frame`. Other tools' files have no date or errors."""
 
-    format_version: Literal[1]
+    format_version: int = Field(ge=FORMAT_VERSION, le=FORMAT_VERSION)
     mount: Annotated[Mount, BeforeValidator(lambda name: parse_mount(str(name)))]
     base_frame: _Frame
     tool_frame: _Frame

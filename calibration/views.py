@@ -44,7 +44,7 @@ class View:
 def locate_board(corners: Corners, board: Board, intrinsics: Intrinsics) -> Pose | None:
     """`camera_from_board` from one image. A chessboard's is known only up to its symmetries."""
     view = _view(0, corners, board, intrinsics)
-    return view and view.camera_from_board
+    return view.camera_from_board if view else None
 
 
 def usable_views(
@@ -70,7 +70,7 @@ def repeats(samples: Sequence[Sample]) -> dict[str, str]:
     found = {}
     for index, sample in enumerate(samples):
         distances = np.linalg.norm(positions[:index] - positions[index], axis=1)
-        for earlier in np.flatnonzero(distances < _SAME_POSE_M):
+        for earlier in np.flatnonzero(distances < _SAME_POSE_M).tolist():
             if sample.base_from_tool.angle_to(samples[earlier].base_from_tool) < _SAME_POSE_RAD:
                 found[sample.name] = f"it repeats the pose of {samples[earlier].name}"
                 break

@@ -43,7 +43,7 @@ def calibrate(
     calibration = Calibration.of(
         solution, base_frame=base_frame, tool_frame=tool_frame, optical_frame=optical_frame
     )
-    out = out / _DEFAULT_FILE if out.is_dir() else out
+    out = out / _DEFAULT_FILE if out.is_dir() or not out.suffix else out
     picture, content = out.with_name(f"{out.stem}_residuals.png"), picture_png(solution)
     if kept := save_calibration(calibration, out):
         print(f"The earlier calibration is kept as {kept}.", file=sys.stderr)
@@ -77,7 +77,7 @@ def board(
     from grasp_core.errors import InputError
 
     pattern = parse_board(spec)
-    out = out / "board.pdf" if out.is_dir() else out
+    out = out / "board.pdf" if out.is_dir() or not out.suffix else out
     if out.suffix.lower() != ".pdf":
         raise InputError(f"The board is written as a PDF, to keep its scale. Name {out} .pdf.")
     write_keeping_earlier(out, printable_pdf(pattern))
@@ -93,7 +93,8 @@ def _solve(folder: Path, mount: str, spec: str | None, refine: bool) -> Solution
     from calibration.closed_form import parse_mount
     from calibration.recording import POSES_FILE, find_file, read_recording
     from calibration.solver import solve
-    from calibration.streams import CAMERA_FILE, read_stream, solve_streams
+    from calibration.streams import CAMERA_FILE, solve_streams
+    from calibration.timed_poses import read_stream
     from grasp_core.errors import InputError
 
     mount = parse_mount(mount)
