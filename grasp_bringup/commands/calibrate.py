@@ -79,7 +79,9 @@ def board(
     pattern = parse_board(spec)
     out = out / "board.pdf" if out.is_dir() or not out.suffix else out
     if out.suffix.lower() != ".pdf":
-        raise InputError(f"The board is written as a PDF, to keep its scale. Name {out} .pdf.")
+        raise InputError(
+            f"The board is written as a PDF, to keep its scale: {out} must end in .pdf."
+        )
     write_keeping_earlier(out, printable_pdf(pattern))
     paper = paper_for(pattern)[0]
     if as_json:
