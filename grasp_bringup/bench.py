@@ -72,11 +72,11 @@ def run_scene(cell: Cell, scene: int, items: Sequence[Item] | None = None) -> Sc
 
 
 def run_benchmark(
-    cell: Cell, folder: Path, jobs: int | None, on_progress: Callable[[dict[str, Any]], None]
+    cell: Cell, folder: Path, on_progress: Callable[[dict[str, Any]], None]
 ) -> dict[str, Any]:
-    """Runs the cell's scenes on `jobs` processes (default: all cores), and returns the summary."""
+    """Runs the cell's scenes on all cores, and returns the summary."""
     log = TrialLog(folder, cell)
-    parallel = Parallel(min(jobs or cpu_count(), cell.scenes), return_as="generator")
+    parallel = Parallel(min(cpu_count(), cell.scenes), return_as="generator")
     with log.running():
         for record in parallel(delayed(run_scene)(cell, scene) for scene in range(cell.scenes)):
             record.replay(log)

@@ -1,24 +1,41 @@
 """The `grasp` command."""
 
+import signal
 import sys
 
 import typer
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+from grasp_bringup.commands import calibrate, detect, trial
 
+_INTERRUPTED = 130
 
-@app.callback()
-def _grasp() -> None:
-    """From an RGB-D frame to an empty table."""
+app = typer.Typer(
+    help="From an RGB-D frame to an empty table.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+bench = typer.Typer(help="Measure the stack.")
+app.command("trial")(trial.trial)
+app.command("detect")(detect.detect)
+app.command("calibrate")(calibrate.calibrate)
+app.command("board")(calibrate.board)
+app.add_typer(bench, name="bench")
+bench.command("clutter")(trial.clutter)
 
 
 def main() -> None:
     """Turns every foreseen failure into one line on standard error and its exit code."""
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.default_int_handler)
     try:
-        sys.exit(app(standalone_mode=False))
+        code = app(sys.argv[1:] or ["--help"], prog_name="grasp", standalone_mode=False)
     except Exception as error:
         if not hasattr(error, "exit_code"):
             raise
         message = error.format_message() if hasattr(error, "format_message") else error
         print("grasp:", *str(message).split(), file=sys.stderr)
-        sys.exit(error.exit_code)
+        code = error.exit_code
+    if code == _INTERRUPTED:
+        print("grasp: Interrupted.", file=sys.stderr)
+    sys.exit(code)

@@ -49,7 +49,6 @@ class Speed(Model):
 class Simulation(Model):
     pad_friction: tuple[PositiveFloat, PositiveFloat] = (0.5, 1.0)
     calibration_error: tuple[NonNegativeFloat, NonNegativeFloat] = (0.001, np.radians(0.1))
-    real_time: bool = False
 
 
 class Cell(Model):
@@ -74,6 +73,7 @@ class Cell(Model):
     seed: int = Field(0, ge=0, lt=2**63)
     objects: str = "household"
     layout: Annotated[Literal["pile", "packed", "scatter"], _AnyCase] = "pile"
+    real_time: bool = False  # whether the simulator keeps pace with the wall clock
     simulation: Simulation = Simulation()
 
     @model_validator(mode="after")

@@ -44,7 +44,9 @@ def config_dir() -> Path:
 
 def cache_dir(name: str) -> Path:
     """A folder for what can be made again, but slowly."""
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "grasp_bringup" / name
+    folder = (
+        Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "grasp_bringup" / name
+    )
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 

@@ -56,7 +56,9 @@ class Intrinsics:
     def project(self, points: ArrayLike) -> Array:
         """The pixels (n, 2), as u, v, of points (n, 3) in the optical frame."""
         xyz = np.asarray(points, dtype=float).reshape(-1, 3)
-        distortion = np.array(self.distortion or (0.0,) * 4)
+        if not any(self.distortion) or not len(xyz):
+            return xyz[:, :2] / xyz[:, 2:] * (self.fx, self.fy) + (self.cx, self.cy)
+        distortion = np.array(self.distortion)
         pixels, _ = cv2.projectPoints(xyz, np.zeros(3), np.zeros(3), self.matrix, distortion)
         return pixels.reshape(-1, 2)
 

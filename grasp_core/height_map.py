@@ -22,8 +22,10 @@ _MAX_LEVELS = 40
 _MARGIN_M = 0.06  # mapped around the region, where the fingers may go
 _HOLE_REACH_PX = 3  # a missing reading this near to a good one is taken to be like its neighbours
 _MIN_UNKNOWN_HEIGHT_M = 0.05
+_FLYING_SLOPE = np.tan(np.radians(80))
+_RIPPLE_PER_M2 = 0.008  # stereo depth ripples on a flat floor, by the square of the distance
 _MAX_NOISE_M = 0.015
-_MIN_BUMP_PX = 30
+_MIN_BUMP = 220  # a bump's pixels' heights, summed, in deviations of the noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,13 +50,15 @@ class HeightMap:
 
     def sample(self, grid: Array, xy: Array, outside: float) -> Array:
         """The values of one of the grids under points (..., 2)."""
-        columns, rows = np.moveaxis(np.rint(self.to_grid(xy)).astype(np.intp) + 1, -1, 0)
-        padded = np.pad(grid, 1, constant_values=outside)
-        return padded[rows.clip(0, len(padded) - 1), columns.clip(0, padded.shape[1] - 1)]
+        column, row = (np.rint((xy[..., i] - self.origin[i]) / self.cell) for i in (0, 1))
+        inside = (column >= 0) & (column < grid.shape[1]) & (row >= 0) & (row < grid.shape[0])
+        values = grid.take((row * grid.shape[1] + column).astype(np.intp), mode="clip")
+        return np.where(inside, values, outside)
 
     def objects(self) -> Array:
         """The cells of the region that hold something larger than a speck of noise."""
-        raised = ((self.surface > MIN_OBJECT_HEIGHT_M) & self.region).astype(np.uint8)
+        lowest = max(MIN_OBJECT_HEIGHT_M, _RIPPLE_PER_M2 * self.table_from_camera.position[2] ** 2)
+        raised = ((self.surface > lowest) & self.region).astype(np.uint8)
         _, labels, stats, _ = cv2.connectedComponentsWithStats(raised)
         large = stats[:, cv2.CC_STAT_AREA] * self.cell**2 >= MIN_OBJECT_AREA_M2
         large[0] = False
@@ -88,7 +92,7 @@ def map_heights(frame: Frame, table_from_camera: Pose, low: Array, high: Array) 
     columns, rows = np.ceil(size / cell).astype(int) + 1
 
     points, camera_matrix = thinned_points(frame)
-    valid = points[..., 2] > 0
+    valid = (points[..., 2] > 0) & ~_flying(points[..., 2], camera_matrix[0, 0])
     x, y, heights = cv2.split(cv2.transform(points, table_from_camera.as_matrix()[:3]))
     inside = valid & (x > origin[0]) & (x < high[0] + _MARGIN_M)
     inside &= (y > origin[1]) & (y < high[1] + _MARGIN_M)
@@ -99,14 +103,16 @@ def map_heights(frame: Frame, table_from_camera: Pose, low: Array, high: Array) 
 
     image_from_table = camera_matrix @ table_from_camera.inverse().as_matrix()[:3]
 
-    def at_level(image: Array, level: float, outside: float = 0) -> Array:
+    def at_level(image: Array, level: float, outside: float | None) -> Array:
+        """With `outside` None, whatever touches the image's edge is taken to go on beyond it."""
         table_from_grid = [[cell, 0, origin[0]], [0, cell, origin[1]], [0, 0, level], [0, 0, 1]]
         return cv2.warpPerspective(
             image,
             image_from_table @ table_from_grid,
             (columns, rows),
             flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP,
-            borderValue=(outside,),
+            borderMode=cv2.BORDER_REPLICATE if outside is None else cv2.BORDER_CONSTANT,
+            borderValue=(outside or 0,),
         )
 
     blind = at_level(unknown.astype(np.uint8), 0, outside=1) > 0
@@ -114,9 +120,9 @@ def map_heights(frame: Frame, table_from_camera: Pose, low: Array, high: Array) 
     ceiling = np.where(blind, top, 0).astype(np.float32)
     step = max(_LEVEL_M, top / _MAX_LEVELS)
     for level in np.arange(0, top, step).tolist():
-        seen = at_level(likely, level)
+        seen = at_level(likely, level, outside=0)
         np.copyto(surface, seen, where=(seen > level) & (seen < level + 2 * step))
-        solid = at_level(highest, level)
+        solid = at_level(highest, level, outside=None)
         # The last level stands for everything above it too.
         reach = solid if level + step >= top else np.minimum(solid, level + step)
         np.maximum(ceiling, reach, out=ceiling, where=solid > level)
@@ -144,6 +150,18 @@ def thinned_points(frame: Frame, width: int = _IMAGE_WIDTH_PX) -> tuple[Array, A
     return cv2.merge([depth * right, depth * down[:, None], depth]), matrix
 
 
+def _flying(depth: Array, focal: float) -> Array:
+    """Pixels on a ramp along the line of sight, with which stereo joins an edge to its backdrop."""
+    steep = depth * np.float32(_FLYING_SLOPE / focal)
+    flying = np.zeros(depth.shape, bool)
+    for z, limit, found in ((depth, steep, flying), (depth.T, steep.T, flying.T)):
+        nearer, further = np.minimum(z[:-2], z[2:]), np.maximum(z[:-2], z[2:])
+        found[1:-1] |= (nearer > 0) & (
+            np.minimum(z[1:-1] - nearer, further - z[1:-1]) > limit[1:-1]
+        )
+    return flying
+
+
 def _table_noise(heights: Array) -> float:
     """The depth noise's deviation, from readings just under the table, which can only be noise."""
     under = heights[(heights < 0) & (heights > -_MAX_NOISE_M)]
@@ -153,13 +171,15 @@ def _table_noise(heights: Array) -> float:
 def _without_noise(heights: Array, noise: float) -> Array:
     """Flattens bumps that are both too small and too low to be more than noise on the table."""
     raised = (heights > np.clip(1.5 * noise, 0.003, MIN_OBJECT_HEIGHT_M)).astype(np.uint8)
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(raised, connectivity=4)
-    wide = stats[:, cv2.CC_STAT_AREA] >= _MIN_BUMP_PX
-    wide[0] = False
-    return np.where(wide[labels] | (heights > MIN_OBJECT_HEIGHT_M + 2 * noise), heights, 0)
+    _, labels = cv2.connectedComponents(raised, connectivity=4)
+    bulky = np.bincount(labels.ravel(), heights.ravel()) >= _MIN_BUMP * noise
+    bulky[0] = False
+    return np.where(bulky[labels] | (heights > MIN_OBJECT_HEIGHT_M + 3 * noise), heights, 0)
 
 
-def _fill_holes(heights: Array, valid: Array, top: float, noise: float) -> tuple[Array, Array, Array]:
+def _fill_holes(
+    heights: Array, valid: Array, top: float, noise: float
+) -> tuple[Array, Array, Array]:
     """Each pixel's likely height, the highest that it may be, and whether nothing is known."""
     if not valid.any():
         return np.zeros_like(heights), np.full_like(heights, top), ~valid

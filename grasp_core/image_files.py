@@ -91,6 +91,15 @@ def read_mask(path: Path) -> Array:
     return values[..., :3].any(axis=2) if values.ndim == 3 else values != 0
 
 
+def write_picture(path: Path, rgb: Array) -> None:
+    try:
+        Image.fromarray(rgb).save(path)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
+    except ValueError:
+        raise InputError(f"Cannot write {path}: end the name with .png or .jpg.") from None
+
+
 def _read_array(path: Path) -> Array:
     if path.suffix.lower() != ".npy":
         return np.asarray(_open_image(path))

@@ -75,6 +75,12 @@ def read_summary(folder: Path) -> dict[str, Any]:
     return json.loads((folder / "summary.json").read_bytes())
 
 
+def note_stop(folder: Path, reason: str) -> None:
+    """Records why a run stopped, when its executor could not know or could not say."""
+    if (folder / "summary.json").exists():
+        _write_json(folder / "summary.json", read_summary(folder) | {"status": reason})
+
+
 class TrialLog:
     """Each call returns with its part on disk, and the summary up to date."""
 
@@ -85,7 +91,7 @@ class TrialLog:
             (folder / "pictures").mkdir(parents=True)
         except FileExistsError:
             raise InputError(f"{folder} holds another run's log. Name another.") from None
-        self._write("settings.json", {"cell": cell.model_dump(mode="json")})
+        _write_json(folder / "settings.json", {"cell": cell.model_dump(mode="json")})
         self._append("attempts.csv", _ATTEMPT_COLUMNS.split())
         self._append("scenes.csv", _SCENE_COLUMNS.split())
         self.summarise()
@@ -141,18 +147,19 @@ class TrialLog:
             "status": status,
             "log": str(self._folder),
         }
-        self._write("summary.json", summary)
+        _write_json(self._folder / "summary.json", summary)
         return summary
-
-    def _write(self, name: str, content: dict[str, Any]) -> None:
-        text = json.dumps({"format_version": FORMAT_VERSION, **content}, indent=2)
-        write_atomically(self._folder / name, text.encode() + b"\n")
 
     def _append(self, name: str, row: Sequence[object]) -> None:
         with (self._folder / name).open("a", newline="", encoding="utf-8") as file:
             csv.writer(file).writerow(_field(value) for value in row)
             file.flush()
             os.fsync(file.fileno())
+
+
+def _write_json(path: Path, content: dict[str, Any]) -> None:
+    text = json.dumps({"format_version": FORMAT_VERSION, **content}, indent=2)
+    write_atomically(path, text.encode() + b"\n")
 
 
 def _field(value: object) -> object:

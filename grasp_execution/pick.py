@@ -1,6 +1,6 @@
 """One pick: from a grasp in the base frame to an object in the bin."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from grasp_core.errors import UnreachableError
 from grasp_core.grasp import Grasp
+from grasp_core.height_map import HeightMap
 from grasp_core.pose import Pose
 from grasp_core.protocols import Hand
 from grasp_execution.collisions import HELD_RADIUS_M
@@ -16,6 +17,9 @@ from grasp_execution.motion import Motion, Move
 _MIN_APPROACH_M = 0.06
 _MAX_APPROACH_M = 0.25
 _CLEARANCE_M = 0.02  # over the pile and the bin's rim
+_MAX_OBJECT_M = 0.2
+_TRACE_STEP_M = 0.004
+_BREAK_M = 0.012
 _MAX_TRIES = 20
 _HALF_TURN = Pose.from_rpy(rpy=(0, 0, np.pi))
 
@@ -59,13 +63,13 @@ def execute(pick: Pick, motion: Motion) -> Outcome:
     return Outcome.RELEASED
 
 
-def plan_first_reachable(grasps: Iterable[Grasp], motion: Motion) -> Pick:
+def plan_first_reachable(grasps: Sequence[Grasp], heights: HeightMap, motion: Motion) -> Pick:
     """Raises UnreachableError, with the best grasp's reason, when none can be picked."""
     reasons = []
-    for _, grasp in zip(range(_MAX_TRIES), grasps, strict=False):
+    for grasp in grasps[:_MAX_TRIES]:
         for turned in _both_ways(grasp, motion.cell.views[0].pose):
             try:
-                return _plan(turned, motion)
+                return _plan(turned, heights, motion)
             except UnreachableError as error:
                 reasons.append(str(error))
     raise UnreachableError(reasons[0] if reasons else "There is no grasp.")
@@ -77,7 +81,7 @@ def _both_ways(grasp: Grasp, view: Pose) -> list[Grasp]:
     return sorted(both, key=lambda each: view.angle_to(each.pose))
 
 
-def _plan(grasp: Grasp, motion: Motion) -> Pick:
+def _plan(grasp: Grasp, heights: HeightMap, motion: Motion) -> Pick:
     cell, pile_top = motion.cell, motion.collisions.pile_top
     tool, drop = cell.gripper_model.tool_pose(grasp), cell.drop.pose
     open_hand = Hand(grasp.opening)
@@ -87,7 +91,10 @@ def _plan(grasp: Grasp, motion: Motion) -> Pick:
     rise = pile_top + _CLEARANCE_M + cell.gripper_model.pad.length - tool.position[2]
     descent = max(-tool.rotation[2, 2], 1e-3)
     before = tool.advanced(-float(np.clip(rise / descent, _MIN_APPROACH_M, _MAX_APPROACH_M)))
-    carry_height = max(pile_top, cell.bin.max[2], tool.position[2]) + HELD_RADIUS_M + _CLEARANCE_M
+    # The object may reach down to the table, or swing about the pads until its far end is lowest.
+    hang = max(tool.position[2] - cell.workspace.min[2], _length_beyond(grasp, heights))
+    carry_height = max(pile_top, cell.bin.max[2]) + max(hang, HELD_RADIUS_M) + _CLEARANCE_M
+    drop = _at_height(drop, max(drop.position[2], cell.bin.min[2] + hang + _CLEARANCE_M))
 
     reach = motion.plan_free(motion.joints(), before, open_hand)
     approach = motion.plan_straight(reach.end, tool, in_pile)
@@ -96,6 +103,17 @@ def _plan(grasp: Grasp, motion: Motion) -> Pick:
     carry = motion.plan_free(lift.end, over_bin, replace(open_hand, carrying=True))
     lower = motion.plan_straight(carry.end, drop, Hand(cell.gripper_model.max_opening))
     return Pick(grasp, reach, approach, lift, carry, lower)
+
+
+def _length_beyond(grasp: Grasp, heights: HeightMap) -> float:
+    """How far the grasped object's surface runs on, unbroken, to either side of the pads."""
+    along = np.arange(0, _MAX_OBJECT_M, _TRACE_STEP_M)
+    across = np.linspace(-0.5, 0.5, 5) * grasp.width
+    points = np.stack(np.meshgrid(across, [*along, *-along], [0]), axis=-1)[:, :, 0]
+    ridge = heights.sample(heights.surface, grasp.pose.apply(points)[..., :2], 0).max(axis=1)
+    ridge = ridge.reshape(2, -1)
+    ends = (ridge[:, 1:] == 0) | (np.abs(np.diff(ridge)) > _BREAK_M)
+    return float((~np.logical_or.accumulate(ends, axis=1)).sum(axis=1).max()) * _TRACE_STEP_M
 
 
 def _at_height(pose: Pose, height: float) -> Pose:

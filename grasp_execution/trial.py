@@ -19,7 +19,7 @@ from grasp_execution.pick import Outcome, Pick
 ATTEMPTS_PER_OBJECT = 1.5
 MAX_FRUITLESS_LOOKS = 3
 
-_SAME_PLACE_M = 0.015
+_SAME_PLACE_M = 0.03
 _SAME_DIRECTION = np.cos(np.radians(25))
 
 
@@ -60,7 +60,7 @@ class Trial:
             self.motion.collisions.observe(heights)
             grasps = _untried_first(detection.grasps, failed)
             try:
-                plan = pick.plan_first_reachable(grasps, self.motion)
+                plan = pick.plan_first_reachable(grasps, heights, self.motion)
             except UnreachableError as error:
                 if (fruitless := fruitless + 1) == MAX_FRUITLESS_LOOKS:
                     return f"no reachable grasp: {error if grasps else detection.reasons()}"

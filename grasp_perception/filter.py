@@ -27,7 +27,9 @@ class GraspFilter:
         """The camera-frame grasps that pass, best first, and why the others did not."""
         # Grown by a cell, so that nothing slips between the outline's points.
         grown = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
-        ceiling, surface = (cv2.dilate(g, grown) for g in (view.heights.ceiling, view.heights.surface))
+        ceiling, surface = (
+            cv2.dilate(g, grown) for g in (view.heights.ceiling, view.heights.surface)
+        )
         passed, rejected = [], Counter[str]()
         for grasp in sorted(grasps, key=lambda grasp: -grasp.score):
             on_table = lift(grasp, view.heights.table_from_camera)
@@ -46,7 +48,11 @@ class GraspFilter:
         if not heights.sample(heights.region, grasp.pose.position[:2], False):
             return "outside the workspace"
         # The fingertips advance as they close, and go all the way if they miss the object.
-        for gap, clearance in ((grasp.opening, TABLE_CLEARANCE_M), (grasp.width, TABLE_CLEARANCE_M), (0, 0)):
+        for gap, clearance in (
+            (grasp.opening, TABLE_CLEARANCE_M),
+            (grasp.width, TABLE_CLEARANCE_M),
+            (0, 0),
+        ):
             if (self._outline.at(gap) @ tool.rotation[2]).min() + tool.position[2] < clearance:
                 return "hits the table"
 

@@ -9,7 +9,7 @@ from grasp_core.errors import InputError
 from grasp_core.frame import Frame
 from grasp_core.grasp import Detection
 from grasp_core.gripper import GripperModel
-from grasp_core.height_map import HeightMap, map_workspace
+from grasp_core.height_map import map_workspace
 from grasp_core.pose import Array
 from grasp_core.shapes import Volume
 from grasp_perception.filter import GraspFilter
@@ -31,13 +31,12 @@ class Pipeline:
         heights = map_workspace(frame, self._workspace) if self._workspace else map_support(frame)
         if heights is None:
             return Detection([], {"no support plane": 1})
-        targets = heights.objects()
-        if not targets.any():
+        view = View(frame, heights, heights.objects())
+        if not view.targets.any():
             return Detection([], {"empty table": 1})
-        if mask is not None and not (targets := _masked(targets, heights, frame, mask)).any():
+        if mask is not None and not (view := _masked(view, mask)).targets.any():
             return Detection([], {"nothing in the mask": 1})
 
-        view = View(frame, heights, targets)
         proposed = self._proposer.propose(view)
         passed = self._filter.apply(proposed.grasps, view)
         grasps = [replace(grasp, stamp=frame.stamp) for grasp in passed.grasps]
@@ -45,13 +44,9 @@ class Pipeline:
         return Detection(grasps, dict(rejected) if grasps or rejected else {"none proposed": 1})
 
 
-def _masked(targets: Array, heights: HeightMap, frame: Frame, mask: Array) -> Array:
-    """The targets whose surface shows inside the image's mask."""
-    rows, columns = np.nonzero(targets)
-    xy = heights.origin + heights.cell * np.column_stack([columns, rows])
-    points = np.column_stack([xy, heights.surface[rows, columns]])
-    pixels = frame.intrinsics.project(heights.table_from_camera.inverse().apply(points))
-    u, v = np.rint(pixels).astype(int).clip(0, np.array(mask.shape[::-1]) - 1).T
-    inside = np.zeros_like(targets)
-    inside[rows, columns] = mask[v, u] != 0
-    return inside
+def _masked(view: View, mask: Array) -> View:
+    """With only the targets whose surface shows inside the image's mask."""
+    u, v = np.rint(view.pixels(view.targets)).astype(int).clip(0, np.array(mask.shape[::-1]) - 1).T
+    inside = np.zeros_like(view.targets)
+    inside[view.targets] = mask[v, u] != 0
+    return replace(view, targets=inside)

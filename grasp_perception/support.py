@@ -6,7 +6,7 @@ from grasp_core.frame import Frame
 from grasp_core.height_map import HeightMap, map_heights, thinned_points
 from grasp_core.pose import Array, Pose
 
-_SAMPLE_WIDTH_PX = 64
+_SAMPLE_WIDTH_PX = 48
 _TRIALS = 160
 _MIN_POINTS = 50
 _MIN_SHARE = 0.1  # of the readings, on the plane

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+
 from grasp_core.frame import Frame
 from grasp_core.grasp import Detection
 from grasp_core.height_map import HeightMap
@@ -14,6 +16,14 @@ class View:
     frame: Frame
     heights: HeightMap
     targets: Array  # bool, on the height map: the cells that hold something to pick
+
+    def pixels(self, cells: Array) -> Array:
+        """(n, 2): where the surface of each true cell of a grid shows in the image."""
+        heights = self.heights
+        rows, columns = np.nonzero(cells)
+        xy = heights.origin + heights.cell * np.column_stack([columns, rows])
+        points = np.column_stack([xy, heights.surface[cells]])
+        return self.frame.intrinsics.project(heights.table_from_camera.inverse().apply(points))
 
 
 class Proposer(Protocol):

@@ -32,7 +32,7 @@ class Body:
 
     def moving(self) -> bool:
         velocity = np.abs(self._joint.qvel)
-        return velocity[:3].max() > 0.004 or velocity[3:].max() > 0.15
+        return velocity[:3].max() > 0.001 or velocity[3:].max() > 0.04
 
     def place(self, pose: Pose) -> None:
         self._joint.qpos = (*pose.position, *np.roll(pose.quaternion, 1))

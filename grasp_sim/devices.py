@@ -11,9 +11,7 @@ from grasp_core.pose import Array
 from grasp_core.protocols import Verdict
 from grasp_core.trajectory import Trajectory
 from grasp_sim.d435 import INTRINSICS
-from grasp_sim.world import World
-
-_SETTLE_S = 0.1  # before a frame, as the simulator node waits
+from grasp_sim.world import SETTLE_S, World
 
 
 class SimulatedDevices:
@@ -48,7 +46,7 @@ class SimulatedDevices:
         """The frame's pose comes from the cell file's calibration, not from the truth."""
         world, cell = self._world, self._world.cell
         with self._simulating():
-            world.wait(_SETTLE_S)
+            world.wait(SETTLE_S)
             rgb, depth_mm = world.capture()
         base_from_parent = as_pose(cell.arm_model.base_from_links(world.joints)[cell.camera_parent])
         base_from_camera = base_from_parent @ cell.parent_from_camera

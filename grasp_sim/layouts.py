@@ -19,7 +19,7 @@ PACKED_GAP_M = 0.003
 SCATTER_GAP_M = 0.02
 
 _FALL_S = 0.3
-_MAX_SETTLING_S = 4.0
+_MAX_SETTLING_S = 8.0
 _MAX_ROUNDS = 25
 _MAX_PLACES = 600
 
@@ -42,7 +42,7 @@ class Stage:
 
     def settle(self) -> None:
         deadline, calm = self.data.time + _MAX_SETTLING_S, 0
-        while calm < 2 and self.data.time < deadline:
+        while calm < 3 and self.data.time < deadline:
             self.run(0.1)
             calm = 0 if any(body.moving() for body in self.bodies) else calm + 1
 

@@ -89,7 +89,9 @@ class _Modelled(Model):
         corners = np.vstack([solid.pose.apply(signs * solid.half_extents) for solid in self.solids])
         scale = min(rng.uniform(*_SIZE_FACTOR), MAX_LENGTH_M / np.ptp(corners, axis=0).max())
         mass = _vary_mass(self.mass, rng)
-        return Item(self.name, mass, scale, self.solids, shiny=self.shiny, **_finish(rng, self.shiny))
+        return Item(
+            self.name, mass, scale, self.solids, shiny=self.shiny, **_finish(rng, self.shiny)
+        )
 
 
 class _ObjectSet(Model):

@@ -39,6 +39,7 @@ def build_model(
     spec.option.impratio = 10  # keeps a held object from creeping
     spec.option.tolerance = 1e-6
     spec.option.enableflags |= mujoco.mjtEnableBit.mjENBL_SLEEP
+    spec.option.sleep_tolerance = 1e-4  # low enough that a slowly toppling object stays awake
     _finish_robot(spec, pad_friction)
     _add_drives(spec, cell)
     _add_surroundings(spec, cell)
@@ -108,7 +109,9 @@ def _add_surroundings(spec: mujoco.MjSpec, cell: Cell) -> None:
     walls = spec.worldbody.add_body(name="walls", mocap=True, pos=(0, 0, -10))
     for x, y in ((1, 0), (-1, 0), (0, 1), (0, -1)):
         offset = WALL_GAP_M / 2 + 0.05
-        wall = Shape(box=(0.1 if x else 0.4, 0.1 if y else 0.4, 1), xyz=(x * offset, y * offset, 0.5))
+        wall = Shape(
+            box=(0.1 if x else 0.4, 0.1 if y else 0.4, 1), xyz=(x * offset, y * offset, 0.5)
+        )
         add_shape(walls, wall, Part.NOTHING, Part.OBJECT)
 
 

@@ -5,11 +5,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from grasp_core.cell import Cell
-from grasp_core.pose import Array
 from grasp_core.protocols import Verdict
 from grasp_sim.bodies import Body
 
-MAX_RELEASE_HEIGHT_M = 0.15  # of the tool, over the bin's floor
+MAX_RELEASE_HEIGHT_M = 0.15  # of the object's underside, over the bin's floor
 
 
 class Judge:
@@ -19,14 +18,13 @@ class Judge:
         self._lost: list[Body] = []
         self._released: list[Body] = []
 
-    def note_release(self, held: Iterable[Body], tool: Array) -> None:
-        """The gripper, at the position `tool`, begins to open while it touches `held`."""
-        if self._over_bin(tool):
-            self._released.extend(held)
+    def note_release(self, held: Iterable[Body]) -> None:
+        """The gripper begins to open while it touches `held`."""
+        self._released.extend(body for body in held if self._in_bin(body))
 
     def verdict(self) -> Verdict:
         """Also empties the bin, so that it never overflows."""
-        binned = [body for body in self._in_play if self._over_bin(body.center)]
+        binned = [body for body in self._in_play if self._in_bin(body)]
         self._in_play = [body for body in self._in_play if body not in binned]
         outside = [body for body in self._in_play if not self._cell.workspace.contains(body.center)]
         lost = [body for body in outside if body not in self._lost]
@@ -41,6 +39,8 @@ class Judge:
             body.put_away()
         return verdict
 
-    def _over_bin(self, point: Array) -> bool:
+    def _in_bin(self, body: Body) -> bool:
+        """Whether its centre is over the bin, and it has no further to fall than is allowed."""
         low, high = self._cell.bin.min, self._cell.bin.max
-        return bool(np.all((point >= low) & (point <= (*high[:2], low[2] + MAX_RELEASE_HEIGHT_M))))
+        over = ((body.center >= low) & (body.center <= (*high[:2], np.inf))).all()
+        return bool(over and body.bounds()[0, 2] <= low[2] + MAX_RELEASE_HEIGHT_M)

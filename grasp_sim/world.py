@@ -21,6 +21,7 @@ from grasp_sim.referee import Judge
 from grasp_sim.rendering import Renderer, add_camera
 
 TICK_S = 0.02
+SETTLE_S = 0.1  # from the end of a motion to the next frame
 PROTECTIVE_STOP_N = 150.0  # at the flange; a UR's default force limit
 
 _STEPS_PER_TICK = round(TICK_S / TIME_STEP_S)
@@ -74,6 +75,10 @@ class World:
     def finger_position(self) -> float:
         return float(self.data.qpos[self._finger])
 
+    @property
+    def finger_speed(self) -> float:
+        return float(self.data.qvel[self._finger])
+
     def wait(self, duration: float) -> None:
         mujoco.mj_step(self.model, self.data, max(1, round(duration / TIME_STEP_S)))
 
@@ -97,19 +102,25 @@ class World:
     def grip(self, position: float) -> Iterator[None]:
         """Moves the fingers until they stop. Stalled, they go on pressing."""
         if position < self.finger_position:
-            self.judge.note_release(self._held(), self.data.body("tool").xpos)
+            self.judge.note_release(self._held())
         self.data.ctrl[-1] = np.clip(position, 0, self.cell.gripper_model.closed)
         deadline, still = self.time + _GRIP_TIMEOUT_S, 0
         while still < _STALL_TICKS and self.time < deadline:
             gearing = self._set_grip_force()
             self.wait(TICK_S)
-            still = still + 1 if abs(self.data.qvel[self._finger]) * gearing < _STALL_SPEED_M_S else 0
+            still = still + 1 if abs(self.finger_speed) * gearing < _STALL_SPEED_M_S else 0
             yield
+
+    def prepare_camera(self) -> Renderer:
+        """The first picture takes far longer than the rest, so this renders one."""
+        if self._renderer is None:
+            self._renderer = Renderer(self.model)
+            self._renderer.render(self.data)
+        return self._renderer
 
     def capture(self) -> tuple[Array, Array]:
         """What the D435 gives now: RGB, and aligned depth in uint16 millimetres."""
-        self._renderer = self._renderer or Renderer(self.model)
-        rgb, depth, geoms = self._renderer.render(self.data)
+        rgb, depth, geoms = self.prepare_camera().render(self.data)
         is_shiny = np.zeros(self.model.ngeom + 1, bool)
         for body in self.bodies:
             is_shiny[body.geoms] = body.item.shiny

@@ -58,7 +58,9 @@ class EmbeddedPlanner:
         """Whether the straight joint move from the first to the last of `path` is allowed."""
         count = int(np.abs(path[-1] - path[0]).max() / _VOLUME_STEP_RAD) + 2
         tool = self._cell.base_from_tool(np.linspace(path[0], path[-1], count))[:, :3, 3]
-        return self._cell.allowed.contains(tool).all() and not self._collisions.first_hit(path, hand)
+        return self._cell.allowed.contains(tool).all() and not self._collisions.first_hit(
+            path, hand
+        )
 
     def _checked(self, trajectory: Trajectory, hand: Hand) -> Trajectory:
         if problem := violation(trajectory, hand, self._cell, self._collisions):

@@ -25,7 +25,9 @@ class InverseKinematics:
 
     def nearest(self, goal: Pose, near: Array) -> Array:
         """The joint angles inside the limits, nearest to `near`, that put the tool at `goal`."""
-        result = self._solver.IK(Pose(goal.rotation @ self._tool_at_zero.T, goal.position).as_matrix())
+        result = self._solver.IK(
+            Pose(goal.rotation @ self._tool_at_zero.T, goal.position).as_matrix()
+        )
         exact = np.reshape(result.Q, (-1, 6))[~np.asarray(result.is_LS, dtype=bool)]
         turned = exact + 2 * np.pi * np.round((near - exact) / (2 * np.pi))
         turned += 2 * np.pi * ((turned < self._lower).astype(int) - (turned > self._upper))

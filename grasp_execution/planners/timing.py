@@ -57,7 +57,9 @@ def join(trajectories: list[Trajectory]) -> Trajectory:
     first, *rest = trajectories
     starts = np.cumsum([trajectory.duration for trajectory in trajectories])
     return Trajectory(
-        np.concatenate([first.times, *(t.times[1:] + s for t, s in zip(rest, starts, strict=False))]),
+        np.concatenate(
+            [first.times, *(t.times[1:] + s for t, s in zip(rest, starts, strict=False))]
+        ),
         np.vstack([first.positions, *(t.positions[1:] for t in rest)]),
         np.vstack([first.velocities, *(t.velocities[1:] for t in rest)]),
     )

@@ -1,15 +1,22 @@
 """`antipodal`: grasps from straight above, found in the height map. It needs no weights."""
 
+from collections import Counter
+from dataclasses import replace
+
 import numpy as np
 
 from grasp_core.grasp import Detection, Grasp
 from grasp_core.gripper import GripperModel
+from grasp_core.height_map import HeightMap
 from grasp_core.pose import Array, Pose
+from grasp_perception.detectors.antipodal.fixtures import likely_fixtures
 from grasp_perception.detectors.antipodal.quality import assess
 from grasp_perception.detectors.antipodal.search import Candidates, FingerSearch
 from grasp_perception.view import View
 
-_MAX_GRASPS = 24
+_SEEDS = 320
+_SEEDS_PER_GRASP = 16
+_FIXTURE_TRUST = 0.1
 _MIN_SCORE = 0.01
 _ALIKE_M = 0.012
 _ALIKE_RAD = np.radians(25)
@@ -21,27 +28,41 @@ class Antipodal:
         self._search = FingerSearch(gripper)
 
     def propose(self, view: View) -> Detection:
-        candidates, cramped = self._search.find(view.heights, view.targets)
+        """What looks like a fixture may be an object at the edge of the view, so it comes last."""
+        fixed = likely_fixtures(view)
+        loose = self._propose_on(view.targets & ~fixed, view.heights, _SEEDS)
+        rest = self._propose_on(
+            view.targets & fixed, view.heights, _SEEDS // 4 if loose.grasps else _SEEDS
+        )
+        doubted = [replace(grasp, score=grasp.score * _FIXTURE_TRUST) for grasp in rest.grasps]
+        doubted = [grasp for grasp in doubted if grasp.score >= _MIN_SCORE]
+        return Detection(loose.grasps + doubted, Counter(loose.rejected) + Counter(rest.rejected))
+
+    def _propose_on(self, targets: Array, heights: HeightMap, seeds: int) -> Detection:
+        if not targets.any():
+            return Detection([])
+        candidates, cramped = self._search.find(heights, targets, seeds)
         rejected = {"no room for the fingers": cramped}
         if not len(candidates.tip):
             return Detection([], rejected)
-        scores, widths, tips = assess(candidates, view.heights, self._gripper)
+        scores, widths, tips = assess(candidates, heights, self._gripper)
         rejected["weak hold"] = int((scores < _MIN_SCORE).sum())
 
-        camera_from_table = view.heights.table_from_camera.inverse()
+        camera_from_table = heights.table_from_camera.inverse()
         grasps = []
-        for index in _distinct_best(candidates, scores):
-            (x, y), tip = candidates.center[index], tips[index]
-            pose = Pose.from_rpy((x, y, tip + self._gripper.pad.length / 2), (np.pi, 0, candidates.angle[index]))
+        for index in _distinct_best(candidates, scores, seeds // _SEEDS_PER_GRASP):
+            position = (*candidates.center[index], tips[index] + self._gripper.pad.length / 2)
+            pose = camera_from_table @ Pose.from_rpy(position, (np.pi, 0, candidates.angle[index]))
             opening = float(candidates.opening[index])
-            width = min(float(widths[index]), opening)
-            grasps.append(Grasp(camera_from_table @ pose, opening, float(scores[index]), width))
+            grasps.append(
+                Grasp(pose, opening, float(scores[index]), min(float(widths[index]), opening))
+            )
         return Detection(grasps, rejected)
 
 
-def _distinct_best(candidates: Candidates, scores: Array) -> list[int]:
+def _distinct_best(candidates: Candidates, scores: Array, limit: int) -> list[int]:
     left, chosen = np.where(scores >= _MIN_SCORE, scores, 0), list[int]()
-    while left.any() and len(chosen) < _MAX_GRASPS:
+    while left.any() and len(chosen) < limit:
         chosen.append(best := int(left.argmax()))
         near = np.linalg.norm(candidates.center - candidates.center[best], axis=1) < _ALIKE_M
         parallel = np.abs(np.cos(candidates.angle - candidates.angle[best])) > np.cos(_ALIKE_RAD)

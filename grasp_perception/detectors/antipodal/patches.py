@@ -21,6 +21,10 @@ def read_patches(
     columns, rows = (column + x * cos) - y * sin, (row + x * sin) + y * cos
     flat = (-1, len(angle))
     values = cv2.remap(
-        grid, columns.reshape(flat), rows.reshape(flat), cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE
+        grid,
+        columns.reshape(flat),
+        rows.reshape(flat),
+        cv2.INTER_NEAREST,
+        borderMode=cv2.BORDER_REPLICATE,
     )
     return values.reshape(columns.shape)

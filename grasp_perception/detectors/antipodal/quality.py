@@ -1,6 +1,5 @@
 """How well the fingers would hold at each candidate. Every cue is a factor in [0, 1]."""
 
-import cv2
 import numpy as np
 
 from grasp_core.gripper import GripperModel
@@ -17,15 +16,18 @@ _RIDGE_STEP_M = 0.004
 _RIDGE_LENGTH_M = 0.12
 _RIDGE_BREAK_M = 0.009
 _LEVER_M = 0.035
-_FIXTURE_SIZE_M = 0.45  # anything longer is the side of a bin, a wall or a robot
 
 
-def assess(candidates: Candidates, heights: HeightMap, gripper: GripperModel) -> tuple[Array, Array, Array]:
+def assess(
+    candidates: Candidates, heights: HeightMap, gripper: GripperModel
+) -> tuple[Array, Array, Array]:
     """Each candidate's score, the width that the pads will meet, and their tips' height then."""
     half = int(candidates.opening.max() / 2 / STEP_M) + 1
     across = np.arange(-half, half + 1) * STEP_M
     along = np.linspace(-0.5, 0.5, _PAD_ROWS) * gripper.pad.width
-    patch = read_patches(heights, heights.surface, candidates.center, candidates.angle, along, across)
+    patch = read_patches(
+        heights, heights.surface, candidates.center, candidates.angle, along, across
+    )
     patch = np.where(np.abs(across)[:, None] <= candidates.opening / 2, patch, 0)
 
     solid = patch > candidates.tip + 0.001
@@ -39,7 +41,8 @@ def assess(candidates: Candidates, heights: HeightMap, gripper: GripperModel) ->
 
     profile, steps = patch.max(axis=0), np.arange(len(across))[:, None]
     sides = [
-        np.where(np.abs(steps - edge) <= _EDGE_STEPS, profile, 0).max(axis=0) for edge in (first, last)
+        np.where(np.abs(steps - edge) <= _EDGE_STEPS, profile, 0).max(axis=0)
+        for edge in (first, last)
     ]
     top, hold = profile.max(axis=0), np.minimum(*sides) - tip
     inner = (steps >= first + _EDGE_STEPS) & (steps <= last - _EDGE_STEPS)
@@ -58,7 +61,6 @@ def assess(candidates: Candidates, heights: HeightMap, gripper: GripperModel) ->
         "uncovered": 1 - 0.5 * np.clip(burden / 0.015, 0, 1),
         "on top": 0.7 + 0.3 * np.clip(top / max(top.max(), 1e-6), 0, 1),
         "roomy": 0.7 + 0.3 * np.clip((candidates.opening - width - 0.006) / 0.008, 0, 1),
-        "loose": np.where(heights.sample(_fixtures(heights), candidates.center, True), 0.15, 1),
     }
     return np.prod(list(cues.values()), axis=0), width, tip
 
@@ -77,7 +79,9 @@ def _ridge(candidates: Candidates, heights: HeightMap, width: Array) -> tuple[Ar
     """
     count = round(_RIDGE_LENGTH_M / _RIDGE_STEP_M)
     along, across = np.arange(-count, count + 1) * _RIDGE_STEP_M, np.linspace(-0.012, 0.012, 7)
-    patch = read_patches(heights, heights.surface, candidates.center, candidates.angle, along, across)
+    patch = read_patches(
+        heights, heights.surface, candidates.center, candidates.angle, along, across
+    )
     ridge = np.where(np.abs(across)[:, None] <= width / 2 + 0.002, patch, 0).max(axis=1)
 
     ways = np.stack([ridge[count:], ridge[count::-1]])
@@ -88,13 +92,3 @@ def _ridge(candidates: Candidates, heights: HeightMap, width: Array) -> tuple[Ar
     lever = np.abs(lengths[0] - lengths[1]) * _RIDGE_STEP_M / 2
     beyond = np.take_along_axis(change, np.minimum(lengths, count - 1)[:, None], axis=1)[:, 0]
     return lever, beyond.max(axis=0)
-
-
-def _fixtures(heights: HeightMap) -> Array:
-    """The cells of things too long to pick, or that reach in from beyond the region's edge."""
-    raised = (heights.surface > MIN_OBJECT_HEIGHT_M).astype(np.uint8)
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(raised)
-    extent = stats[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(axis=1) * heights.cell
-    fixed = extent > _FIXTURE_SIZE_M
-    fixed[0] = False
-    return fixed[labels]

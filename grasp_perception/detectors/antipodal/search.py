@@ -14,13 +14,12 @@ from grasp_perception.outline import Outline
 
 STEP_M = 0.002
 
-_MAX_SEEDS = 350
 _ANGLES = np.arange(18) * np.pi / 18
 _DEPTHS_M = (0.008, 0.016, 0.028, 0.042)  # of the fingertips under the seed
-_SIDE_CLEARANCE_M = 0.004
+_SIDE_CLEARANCE_M = 0.002
 _TIP_CLEARANCE_M = 0.002
-_EXTRA_STEPS = 2  # the fingers open this much further where there is room
-_MAX_CANDIDATES = 700
+_EXTRA_STEPS = 3  # the fingers open this much further where there is room
+_CANDIDATES_PER_SEED = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +38,9 @@ class FingerSearch:
         self._rise = _finger_profile(gripper)
         self._reach = int(0.6 * gripper.max_opening / STEP_M)  # of one finger from the seed
 
-    def find(self, heights: HeightMap, targets: Array) -> tuple[Candidates, int]:
+    def find(self, heights: HeightMap, targets: Array, max_seeds: int) -> tuple[Candidates, int]:
         """The most promising places, and the number of seeds with no room at any angle."""
-        seeds, tops = _seeds(heights, targets)
+        seeds, tops = _seeds(heights, targets, max_seeds)
         center, top = np.repeat(seeds, len(_ANGLES), axis=0), np.repeat(tops, len(_ANGLES))
         angle = np.tile(_ANGLES, len(seeds))
         floors = self._floors(heights, center, angle)
@@ -49,17 +48,20 @@ class FingerSearch:
         lowest = TABLE_CLEARANCE_M + 0.001
         tips = np.maximum(top - np.array(_DEPTHS_M, np.float32)[:, None], lowest)
         free = floors[None] <= tips[:, None, None, :]  # depth, side, step, grasp
-        steps = (~np.logical_or.accumulate(free, axis=2)).sum(axis=2, dtype=np.int16)
+        countdown = np.arange(self._reach, 0, -1, dtype=np.uint8)[:, None]
+        steps = self._reach - (free * countdown).max(axis=2).astype(int)  # to the first free one
         fits = (steps < self._reach).all(axis=1)
         fits &= steps.sum(axis=1) * STEP_M <= self._gripper.max_opening
         fits[1:] &= tips[1:] < tips[:-1]
         cramped = int((~fits.reshape(len(tips), len(seeds), -1).any(axis=(0, 2))).sum())
 
         depth, index = _promising(fits, steps, top - tips, len(seeds))
-        tip, sides = tips[depth, index], steps[depth, :, index].astype(int)
+        tip, sides = tips[depth, index], steps[depth, :, index]
         for _ in range(_EXTRA_STEPS):
             further = np.minimum(sides + 1, self._reach - 1)
-            wider = np.where(floors[(0, 1), further, index[:, None]] <= tip[:, None], further, sides)
+            wider = np.where(
+                floors[(0, 1), further, index[:, None]] <= tip[:, None], further, sides
+            )
             allowed = wider.sum(axis=1, keepdims=True) * STEP_M <= self._gripper.max_opening
             sides = np.where(allowed & (wider > sides).all(axis=1, keepdims=True), wider, sides)
 
@@ -91,16 +93,16 @@ def _finger_profile(gripper: GripperModel) -> Array:
     return np.array([z.max() - z[x >= opening / 2 + offset - 1e-4].max() for offset in offsets])
 
 
-def _seeds(heights: HeightMap, targets: Array) -> tuple[Array, Array]:
+def _seeds(heights: HeightMap, targets: Array, limit: int) -> tuple[Array, Array]:
     """Points spread over the targets, each the highest of its block: x, y and the heights."""
     rows, columns = np.nonzero(targets)
     tops = cv2.blur(heights.surface, (3, 3))[rows, columns]
     order = np.argsort(-tops)
     rows, columns = rows[order], columns[order]
-    block = max(2, int(np.sqrt(len(rows) / _MAX_SEEDS)))
+    block = max(2, int(np.sqrt(len(rows) / limit)))
     while True:
         _, first = np.unique(rows // block * targets.shape[1] + columns // block, return_index=True)
-        if len(first) <= _MAX_SEEDS:
+        if len(first) <= limit:
             break
         block += 1
     rows, columns = rows[first], columns[first]
@@ -120,5 +122,5 @@ def _promising(fits: Array, steps: Array, depths: Array, seeds: int) -> tuple[Ar
     depth, index = np.nonzero(fits & narrowest)
     lopsided = np.abs(steps[depth, 0, index] - steps[depth, 1, index]) * STEP_M
     promise = np.minimum(depths[depth, index], 0.025) - 0.5 * lopsided
-    best = np.argsort(-promise, kind="stable")[:_MAX_CANDIDATES]
+    best = np.argsort(-promise, kind="stable")[: _CANDIDATES_PER_SEED * max(seeds, 100)]
     return depth[best], index[best]

@@ -1,0 +1,77 @@
+"""`grasp detect`."""
+
+import json
+import statistics
+import time
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+
+def detect(
+    color: Annotated[Path, Argument(help="A colour image.")],
+    depth: Annotated[Path, Argument(help="Depth aligned to it: 16-bit PNG, float TIFF or .npy.")],
+    intrinsics: Annotated[Path, Option(help="ROS camera_info YAML, or a 3 x 3 matrix as .txt.")],
+    detector: Annotated[str, Option(help="A name, or module:Class.")] = "antipodal",
+    gripper: Annotated[str, Option(help="A name or a file.")] = "robotiq_2f85",
+    depth_scale: Annotated[
+        float | None, Option(help="Metres per unit.  [default: 0.001, or 1 for floats]")
+    ] = None,
+    mask: Annotated[Path | None, Option(help="Grasp only where this image is not black.")] = None,
+    out: Annotated[Path | None, Option(help="Draw the five best grasps into this file.")] = None,
+    repeat: Annotated[int, Option(min=1, max=10_000, help="Detect this often, for timing.")] = 1,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Find grasps in one RGB-D frame, in the camera's optical frame."""
+    from grasp_core import image_files
+    from grasp_core.frame import Frame
+    from grasp_core.gripper import load_gripper
+    from grasp_core.picture import draw_grasps
+    from grasp_perception import load_detector
+
+    rgb = image_files.read_color(color)
+    camera = image_files.read_intrinsics(intrinsics, (rgb.shape[1], rgb.shape[0]))
+    frame = Frame(rgb, image_files.read_depth(depth, depth_scale), camera)
+    where = image_files.read_mask(mask) if mask else None
+    model = load_gripper(gripper)
+    loaded = load_detector(detector, model)
+
+    durations = []
+    for _ in range(repeat):
+        start = time.perf_counter()
+        detection = loaded.detect(frame, where)
+        durations.append(time.perf_counter() - start)
+    if out:
+        image_files.write_picture(out, draw_grasps(frame, detection.grasps, model.pad))
+
+    report: dict[str, Any] = {
+        "grasps": [
+            {
+                "position": grasp.pose.position.tolist(),
+                "quaternion": grasp.pose.quaternion.tolist(),
+                "opening": float(grasp.opening),
+                "width": float(grasp.width),
+                "score": float(grasp.score),
+                "pixel": camera.project(grasp.pose.position)[0].tolist(),
+            }
+            for grasp in detection.grasps
+        ],
+        "rejected": dict(detection.rejected),
+        "detect_ms": 1000 * statistics.median(durations),
+    }
+    print(json.dumps(report) if as_json else _as_text(report, detection.reasons()))
+
+
+def _as_text(report: dict[str, Any], reasons: str) -> str:
+    grasps = report["grasps"]
+    lines = [f"{len(grasps) or 'No'} grasps in {report['detect_ms']:.0f} ms"]
+    if grasps:
+        lines.append("score  opening (m)   position (m)             pixel")
+    for grasp in grasps[:5]:
+        (x, y, z), (u, v) = grasp["position"], grasp["pixel"]
+        lines.append(
+            f"{grasp['score']:5.2f}  {grasp['opening']:11.3f}  {x:7.3f} {y:7.3f} {z:7.3f}"
+            f"   {u:4.0f} {v:4.0f}"
+        )
+    return "\n".join([*lines, f"Rejected: {reasons or 'none'}"])

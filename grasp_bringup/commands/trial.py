@@ -1,0 +1,108 @@
+"""`grasp trial` and `grasp bench clutter`, which take the same options."""
+
+import json
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+if TYPE_CHECKING:
+    from grasp_core.cell import Cell
+
+Report = Callable[[dict[str, Any]], None]
+Runner = Callable[["Cell", str | None, dict[str, Any], Path, Report], dict[str, Any]]
+
+_POLL_S = 0.1
+
+
+def _command(run: Runner, description: str) -> Callable[..., None]:
+    def command(
+        n: Annotated[int | None, Option(help="Objects in a scene.  [default: 8]")] = None,
+        scenes: Annotated[int | None, Option(help="Number of scenes.  [default: 1]")] = None,
+        seed: Annotated[int | None, Option(help="Seed of the scenes.  [default: 0]")] = None,
+        cell: Annotated[str | None, Option(help="A cell's name or file.")] = None,
+        detector: Annotated[str | None, Option(help="A name, or module:Class.")] = None,
+        robot: Annotated[str | None, Option(help="ur5, ma2010 or a file.")] = None,
+        gripper: Annotated[str | None, Option(help="robotiq_2f85 or a file.")] = None,
+        mount: Annotated[str | None, Option(help="The camera's: wrist or fixed.")] = None,
+        planner: Annotated[str | None, Option(help="embedded.")] = None,
+        objects: Annotated[str | None, Option(help="household, a file or a mesh folder.")] = None,
+        layout: Annotated[str | None, Option(help="pile, packed or scatter.")] = None,
+        out: Annotated[Path | None, Option(help="The log's folder.  [default: in runs/]")] = None,
+        as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    ) -> None:
+        start = time.monotonic()
+        from grasp_bringup.preflight import check_trial
+        from grasp_core.cell import load_cell
+        from grasp_execution.log import claim_folder
+        from grasp_execution.rates import describe
+
+        overrides: dict[str, Any] = {"n": n, "scenes": scenes, "seed": seed, "detector": detector}
+        overrides |= {"robot": robot, "gripper": gripper, "mount": mount, "planner": planner}
+        overrides |= {"objects": objects, "layout": layout}
+        loaded = load_cell(cell, **overrides)
+        check_trial(loaded)
+        folder = claim_folder(out)
+        with _progress_bar(loaded) as report:
+            summary = run(loaded, cell, overrides, folder, report)
+        summary["wall_s"] = time.monotonic() - start
+        print(json.dumps(summary) if as_json else describe(summary))
+
+    command.__doc__ = description
+    return command
+
+
+def _through_ros(
+    cell: "Cell", name: str | None, overrides: dict[str, Any], folder: Path, report: Report
+) -> dict[str, Any]:
+    from grasp_bringup.graph import Graph
+    from grasp_bringup.processes import Processes
+    from grasp_core.errors import GraspError
+    from grasp_execution.log import note_stop, read_summary
+
+    graph = Graph(cell, name, overrides)
+    try:
+        with Processes(graph.trial(folder), graph.environment, folder / "nodes") as processes:
+            while not processes.finished():
+                time.sleep(_POLL_S)
+                with suppress(FileNotFoundError):
+                    report(read_summary(folder))
+    except GraspError as error:
+        note_stop(folder, str(error))
+        raise
+    return read_summary(folder)
+
+
+def _in_process(
+    cell: "Cell", name: str | None, overrides: dict[str, Any], folder: Path, report: Report
+) -> dict[str, Any]:
+    from grasp_bringup.bench import run_benchmark
+
+    return run_benchmark(cell, folder, report)
+
+
+@contextmanager
+def _progress_bar(cell: "Cell") -> Iterator[Report]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Starting", total=cell.scenes * cell.n)
+
+        def report(summary: dict[str, Any]) -> None:
+            text = (
+                f"Scene {min(summary['scenes'] + 1, cell.scenes)} of {cell.scenes}, "
+                f"{summary['successes']} of {summary['attempts']} attempts succeeded"
+            )
+            done = summary["scenes"] * cell.n
+            bar.update(task, description=text, completed=max(done, summary["delivered"]))
+
+        yield report
+
+
+trial = _command(_through_ros, "Clear scenes of n objects through ROS 2 nodes, and log them.")
+clutter = _command(_in_process, "The same trial without ROS, on all cores, repeatable by seed.")

@@ -1,0 +1,86 @@
+"""Which nodes a cell needs. The launch files and the `grasp` command both start them from here."""
+
+import errno
+import json
+import os
+import socket
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from grasp_core.cell import Cell
+from grasp_ros.node import SIMULATION_NAMESPACE
+
+_MODULES = {
+    "simulator": "grasp_sim.node",
+    "detector": "grasp_perception.node",
+    "hand_eye": "calibration.node",
+    "executor": "grasp_execution.node",
+}
+# These never follow a node's namespace unless told to.
+_GLOBAL_TOPICS = ("clock", "tf", "tf_static")
+
+
+@dataclass(frozen=True)
+class NodeSpec:
+    name: str
+    ros_arguments: list[str]
+
+    @property
+    def module(self) -> str:
+        return _MODULES[self.name]
+
+    @property
+    def executable(self) -> str:
+        return f"grasp_{self.name}"
+
+
+class Graph:
+    """A simulated cell gets a namespace that nothing else on this machine has while this lives:
+    /sim, or else /sim_2 and so on. That keeps it from real drivers and from other simulations."""
+
+    def __init__(self, cell: Cell, cell_name: str | None, overrides: dict[str, Any]) -> None:
+        self._cell = cell
+        self._parameters = {"cell": cell_name or "", "overrides": json.dumps(overrides)}
+        self.namespace, self.environment = "/", dict[str, str]()
+        if cell.simulated:
+            self._claim = socket.socket(socket.AF_UNIX)
+            self.namespace = _claim_namespace(self._claim)
+            if os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE", "SUBNET") == "SUBNET":
+                self.environment["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+
+    def perception(self) -> list[NodeSpec]:
+        simulator = ["simulator"] if self._cell.simulated else []
+        return [self._node(name) for name in (*simulator, "detector", "hand_eye")]
+
+    def trial(self, out: Path) -> list[NodeSpec]:
+        """The run is over when the last of these, the executor, exits."""
+        executor = self._node("executor", out=str(out), use_sim_time=self._cell.simulated)
+        return [*self.perception(), executor]
+
+    def placement(self) -> list[str]:
+        """The ROS arguments that put any node, RViz too, into this cell."""
+        rules = [f"__ns:={self.namespace}", *(f"/{topic}:={topic}" for topic in _GLOBAL_TOPICS)]
+        return [word for rule in rules for word in ("-r", rule)]
+
+    def _node(self, name: str, **more: object) -> NodeSpec:
+        # ROS reads a parameter's value as YAML, and JSON is YAML that keeps a string a string.
+        values = [
+            f"{k}:={json.dumps(v, ensure_ascii=False)}"
+            for k, v in (self._parameters | more).items()
+        ]
+        return NodeSpec(name, [*self.placement(), *(word for v in values for word in ("-p", v))])
+
+
+def _claim_namespace(claim: socket.socket) -> str:
+    """An abstract socket's name is a lock that the kernel frees however its owner ends."""
+    for number in count(1):
+        namespace = SIMULATION_NAMESPACE + (f"_{number}" if number > 1 else "")
+        try:
+            claim.bind(f"\0grasp_bringup{namespace}:{os.environ.get('ROS_DOMAIN_ID') or 0}")
+            return namespace
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE:
+                raise
+    raise AssertionError

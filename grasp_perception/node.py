@@ -1,0 +1,85 @@
+"""The detector node: camera topics in, camera-frame grasps out."""
+
+import time
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from rcl_interfaces.msg import SetParametersResult
+from rclpy.parameter import Parameter
+from std_msgs.msg import Header
+
+from grasp_core.errors import FaultError, InputError
+from grasp_core.frame import Frame
+from grasp_perception.registry import load_detector
+from grasp_ros import names
+from grasp_ros.camera import CameraFeed, ImagePair
+from grasp_ros.messages import Detection3DArray, grasps_message, status_message
+from grasp_ros.node import CellNode, run_node
+from grasp_ros.tf import TransformBuffer
+
+_PAIRS_KEPT = 8  # TF may lag the images by a few frames
+
+
+class DetectorNode(CellNode):
+    """Setting the parameter `detector` switches to that one, or is refused with the reason."""
+
+    def __init__(self) -> None:
+        super().__init__("detector")
+        self._load(self.declare_parameter("detector", self.cell.detector).value)
+        self.add_on_set_parameters_callback(self._on_parameters)
+        self._feed = CameraFeed(self, TransformBuffer(self), _PAIRS_KEPT)
+        self._reported: ImagePair | None = None
+        self._grasps = self.create_publisher(Detection3DArray, names.CAMERA_GRASPS, names.RELIABLE)
+        self._status = self.create_publisher(DiagnosticArray, names.DIAGNOSTICS, names.RELIABLE)
+
+    def work(self) -> None:
+        """Detects in the newest frame whose transform has come, and drops those before it."""
+        pairs = self._feed.pairs
+        for pair in reversed(list(pairs)):
+            try:
+                self._detect(self._feed.frame(pair), pair.color.header)
+            except FaultError as error:
+                if pair is not pairs[-1]:  # the newest one's transform may just be on its way
+                    self._complain(pairs[-1], error)
+                continue
+            except InputError as error:
+                self._complain(pair, error)
+            while pairs.popleft() is not pair:
+                pass
+            return
+
+    def _detect(self, frame: Frame, at: Header) -> None:
+        start = time.perf_counter()
+        detection = self._detector.detect(frame)
+        text = f"{len(detection.grasps)} grasps in {1000 * (time.perf_counter() - start):.0f} ms"
+        level = DiagnosticStatus.OK if detection.grasps else DiagnosticStatus.WARN
+        self._status.publish(status_message(at, "detector", level, text, detection.rejected))
+        self._grasps.publish(grasps_message(detection.grasps, at))
+
+    def _complain(self, pair: ImagePair, error: Exception) -> None:
+        if pair is not self._reported:
+            self._reported = pair
+            level = DiagnosticStatus.ERROR
+            self._status.publish(
+                status_message(pair.color.header, "detector", level, str(error), {})
+            )
+            self.get_logger().warning(str(error), throttle_duration_sec=5)
+
+    def _load(self, name: str) -> None:
+        self._detector = load_detector(name, self.cell.gripper_model, self.cell.workspace)
+
+    def _on_parameters(self, parameters: list[Parameter]) -> SetParametersResult:
+        try:
+            for parameter in parameters:
+                if parameter.name == "detector":
+                    self._load(parameter.value)
+        except InputError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        return SetParametersResult(successful=True)
+
+
+def main() -> None:
+    run_node(DetectorNode)
+
+
+if __name__ == "__main__":
+    main()

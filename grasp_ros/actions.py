@@ -1,0 +1,5 @@
+"""The drivers' action types. Importing them from here ensures that they have been built."""
+
+from control_msgs.action import FollowJointTrajectory, GripperCommand
+
+__all__ = ["FollowJointTrajectory", "GripperCommand"]
