@@ -25,7 +25,8 @@ def find_detour(start: Array, goal: Array, limits: Array, clear: Callable[[Array
 
     def to_state(joints: Array) -> base.State:
         state = space.allocState()
-        space.copyFromReals(state, joints.tolist())
+        for joint, angle in enumerate(joints):  # copyFromReals crashes on a space not yet set up
+            state[joint] = float(angle)
         return state
 
     def to_joints(*states: base.State) -> Array:

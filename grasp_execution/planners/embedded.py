@@ -1,5 +1,6 @@
 """The planner that needs no MoveIt."""
 
+from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
@@ -23,7 +24,8 @@ _VOLUME_STEP_RAD = 0.01
 
 
 class EmbeddedPlanner:
-    def __init__(self, cell: Cell, collisions: Collisions) -> None:
+    def __init__(self, cell: Cell, collisions: Collisions, poll: Callable[[], None]) -> None:
+        self._poll = poll
         self._cell = cell
         self._collisions = collisions
         self._ik = InverseKinematics(cell)
@@ -56,6 +58,7 @@ class EmbeddedPlanner:
 
     def _clear(self, path: Array, hand: Hand) -> bool:
         """Whether the straight joint move from the first to the last of `path` is allowed."""
+        self._poll()
         count = int(np.abs(path[-1] - path[0]).max() / _VOLUME_STEP_RAD) + 2
         tool = self._cell.base_from_tool(np.linspace(path[0], path[-1], count))[:, :3, 3]
         return self._cell.allowed.contains(tool).all() and not self._collisions.first_hit(
