@@ -86,12 +86,17 @@ setup(
     ],
     extras_require={
         "portable": PORTABLE,
+        "modbus": ["pymodbus[serial]>=3.8"],
+        "realsense": ["pyrealsense2>=2.55"],
+        "ur": ["ur_rtde>=1.6"],
         "test": ["hypothesis", "psutil", "pytest"],
         "lint": ["import-linter", "mypy", "ruff"],
     },
     entry_points={
         "console_scripts": [
             "grasp = grasp_bringup.cli:main",
+            "grasp_camera = grasp_perception.realsense:main",
+            "grasp_robot_state = grasp_ros.robot_state:main",
             "grasp_detector = grasp_perception.node:main",
             "grasp_hand_eye = calibration.node:main",
             "grasp_executor = grasp_execution.node:main",

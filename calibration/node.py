@@ -7,6 +7,7 @@ from geometry_msgs.msg import PoseArray
 from std_msgs.msg import Header
 from visualization_msgs.msg import MarkerArray
 
+from calibration.current import current_calibration
 from calibration.markers import scene_markers
 from grasp_core.errors import InputError
 from grasp_core.grasp import lift
@@ -63,7 +64,9 @@ class HandEyeNode(CellNode):
             camera_from_link = self._transforms.lookup(camera.optical_frame, camera.link_frame, 0)
         except MissingTransformError:
             return False
-        parent_from_link = self.cell.parent_from_camera @ camera_from_link
+        parent_from_link = (
+            current_calibration(self.cell, camera_from_link.inverse()) @ camera_from_link
+        )
         edge = (self.cell.camera_parent, camera.link_frame, parent_from_link)
         self._static.publish(tf_message(self.now(), [edge]))
         return True

@@ -9,6 +9,7 @@ from typing import Any
 import cv2
 from joblib import Parallel, cpu_count, delayed
 
+from calibration.current import current_calibration
 from grasp_core.cell import Cell
 from grasp_core.frame import Frame
 from grasp_core.grasp import Detection, lift
@@ -18,6 +19,7 @@ from grasp_execution.log import Attempt, Recorder, SceneResult, TrialLog
 from grasp_execution.motion import Motion
 from grasp_execution.trial import Trial
 from grasp_perception import load_detector
+from grasp_sim.d435 import LINK_FROM_OPTICAL
 from grasp_sim.devices import SimulatedDevices
 from grasp_sim.objects import Item
 from grasp_sim.world import World
@@ -65,7 +67,7 @@ def run_scene(cell: Cell, scene: int, items: Sequence[Item] | None = None) -> Sc
     detector = load_detector(cell.detector, cell.gripper_model, cell.workspace)
     record = SceneRecord()
     with closing(World(cell, scene, items)) as world:
-        devices = SimulatedDevices(world)
+        devices = SimulatedDevices(world, current_calibration(cell, LINK_FROM_OPTICAL))
         motion, sight = Motion(cell, devices, devices), DirectSight(devices, detector)
         Trial(motion, sight, devices, devices.clock, record).run(scene)
     return record

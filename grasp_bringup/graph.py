@@ -14,6 +14,8 @@ from grasp_ros.node import SIMULATION_NAMESPACE
 
 _MODULES = {
     "simulator": "grasp_sim.node",
+    "camera": "grasp_perception.realsense",
+    "robot_state": "grasp_ros.robot_state",
     "detector": "grasp_perception.node",
     "hand_eye": "calibration.node",
     "executor": "grasp_execution.node",
@@ -50,9 +52,22 @@ class Graph:
             if os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE", "SUBNET") == "SUBNET":
                 self.environment["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 
-    def perception(self) -> list[NodeSpec]:
-        simulator = ["simulator"] if self._cell.simulated else []
-        return [self._node(name) for name in (*simulator, "detector", "hand_eye")]
+    def perception(self, out: Path | None = None, board: bool = False) -> list[NodeSpec]:
+        """`out` is where the hand-eye node keeps samples. `board` puts one in a simulated cell."""
+        cell = self._cell
+        if cell.simulated:
+            sources = [self._node("simulator", board=board)]
+        else:
+            wanted = {
+                "camera": cell.camera.driver == "pyrealsense2",
+                "robot_state": cell.publish_tf,
+            }
+            sources = [self._node(name) for name, needed in wanted.items() if needed]
+        return [*sources, self._node("detector"), self._node("hand_eye", out=str(out or ""))]
+
+    def calibration(self, out: Path, moving: bool = True) -> list[NodeSpec]:
+        executor = self._node("executor", use_sim_time=self._cell.simulated)
+        return [*self.perception(out, board=True), *([executor] if moving else [])]
 
     def trial(self, out: Path) -> list[NodeSpec]:
         """The run is over when the last of these, the executor, exits."""

@@ -7,11 +7,14 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, model_validator
 
+from grasp_core.drivers import ArmDriver, GripperDriver
+from grasp_core.errors import InputError
+from grasp_core.factory_kinematics import with_factory_kinematics
 from grasp_core.files import Model, config_dir, find_config, read_yaml, validate
 from grasp_core.gripper import GripperModel, load_gripper
 from grasp_core.pose import Array, Pose
 from grasp_core.robot import FLANGE, Robot, load_robot
-from grasp_core.shapes import Placement, Shape, Volume
+from grasp_core.shapes import Placement, Point, Shape, Volume
 
 MAX_OBJECTS = 30
 BIN_WALL_M = 0.01
@@ -22,6 +25,10 @@ _AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(val
 class CameraSettings(Model):
     """The defaults are realsense-ros's names and a D435's housing."""
 
+    driver: Annotated[Literal["topics", "pyrealsense2"], _AnyCase] = "topics"
+    serial: str = ""  # for pyrealsense2: which camera, if there are several
+    recording: str = ""  # for pyrealsense2: a file to play in place of a camera
+    timeout: PositiveFloat = Field(default=0.4, le=5)  # s without a frame that stop a real arm
     color_topic: str = "camera/camera/color/image_raw"
     depth_topic: str = "camera/camera/aligned_depth_to_color/image_raw"
     info_topic: str = "camera/camera/color/camera_info"
@@ -33,6 +40,8 @@ class CameraSettings(Model):
 class Mount(Model):
     camera: Placement  # the optical frame, in tool0 (wrist) or the base frame (fixed)
     views: tuple[Placement, ...] = Field(min_length=1)  # tool poses; a fruitless look moves on
+    board: Placement | None = None  # roughly: in the base frame (wrist) or tool0 (fixed)
+    board_view: Placement | None = None  # a tool pose that shows the board to the camera
 
 
 class Mounts(Model):
@@ -41,9 +50,16 @@ class Mounts(Model):
 
 
 class Speed(Model):
-    tool: PositiveFloat = Field(0.25, le=2)  # m/s
-    approach: PositiveFloat = Field(0.05, le=1)  # m/s
-    acceleration: PositiveFloat = Field(2.0, le=10)  # rad/s^2, of every joint
+    tool: PositiveFloat = Field(default=0.25, le=2)  # m/s
+    approach: PositiveFloat = Field(default=0.05, le=1)  # m/s
+    acceleration: PositiveFloat = Field(default=2.0, le=10)  # rad/s^2, of every joint
+
+
+class Payload(Model):
+    """Everything on the flange, without an object."""
+
+    mass: PositiveFloat = Field(le=100)
+    center: Point  # of mass, in tool0
 
 
 class Simulation(Model):
@@ -54,13 +70,22 @@ class Simulation(Model):
 class Cell(Model):
     simulated: bool = False
     robot: str
+    kinematics: str | None = None  # a UR's factory calibration file
+    arm_driver: ArmDriver = ArmDriver()
     gripper: str
+    gripper_driver: GripperDriver = GripperDriver()
+    publish_tf: bool = True  # false where a driver's robot_state_publisher does that
     detector: str = "antipodal"
-    planner: str = "embedded"
+    planner: str = "auto"
+    moveit_config: str | None = None
     mount: Annotated[Literal["wrist", "fixed"], _AnyCase]
     mounts: Mounts
     camera: CameraSettings = CameraSettings()
+    calibration: str | None = None  # the hand-eye file, which calibrating writes
+    board: str = "charuco:7x5:0.035:0.025:DICT_4X4_50"
     tool_offset: Placement  # the gripper's base in tool0
+    attachments: tuple[Shape, ...] = ()  # anything else on the flange, in tool0
+    payload: Payload | None = None
     table: Volume
     workspace: Volume  # where objects are picked; its floor is the table top
     bin: Volume  # the inside of the drop bin
@@ -68,18 +93,28 @@ class Cell(Model):
     allowed: Volume  # the tool never leaves it
     drop: Placement  # the tool pose at release
     speed: Speed = Speed()
-    n: int = Field(8, ge=1, le=MAX_OBJECTS)
-    scenes: int = Field(1, ge=1, le=100_000)
-    seed: int = Field(0, ge=0, lt=2**63)
+    n: int = Field(default=8, ge=1, le=MAX_OBJECTS)
+    scenes: int = Field(default=1, ge=1, le=100_000)
+    seed: int = Field(default=0, ge=0, lt=2**63)
     objects: str = "household"
     layout: Annotated[Literal["pile", "packed", "scatter"], _AnyCase] = "pile"
+    dry_run: bool = False  # plan one pick and show it, but never move
+    confirm: bool = False  # wait for the operator before each pick
     real_time: bool = False  # whether the simulator keeps pace with the wall clock
     simulation: Simulation = Simulation()
+    _shipped: bool = False
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if getattr(self.mounts, self.mount) is None:
             raise ValueError(f"mount is {self.mount}, but mounts has no {self.mount} section")
+        drivers = (self.arm_driver, self.gripper_driver, self.camera.driver)
+        if self.simulated and drivers != (ArmDriver(), GripperDriver(), "topics"):
+            raise ValueError("a simulated cell cannot name a real device's driver")
+        if not self.simulated and not self.payload:
+            raise ValueError(
+                "a real cell needs its payload: the mass and center of what is on the flange"
+            )
         if abs(self.workspace.min[2] - self.table.max[2]) > 1e-6:
             raise ValueError("the workspace's floor must be the table's top")
         if (self.workspace.size > 2).any():
@@ -90,9 +125,35 @@ class Cell(Model):
             raise ValueError("the drop pose must be over the bin")
         return self
 
+    def require_own_file(self) -> None:
+        if self._shipped and not self.simulated:
+            raise InputError(
+                "A real arm moves only with a cell file of its own. Copy this one from "
+                f"{config_dir() / 'cells'}, and measure your cell into it."
+            )
+
+    def require_calibration(self) -> None:
+        """A simulated cell comes calibrated, unless it names a file."""
+        if self.calibration and not Path(self.calibration).is_file():
+            raise InputError(f"There is no calibration at {self.calibration}. Calibrate first.")
+        if not self.calibration and not self.simulated:
+            raise InputError(
+                "Picking needs a calibration. Name its file in the cell, and calibrate."
+            )
+
+    @cached_property
+    def nominal_arm_model(self) -> Robot:
+        return load_robot(self.robot)
+
     @cached_property
     def arm_model(self) -> Robot:
-        return load_robot(self.robot)
+        if not self.kinematics:
+            return self.nominal_arm_model
+        return with_factory_kinematics(self.nominal_arm_model, Path(self.kinematics))
+
+    @property
+    def mounting(self) -> Mount:
+        return getattr(self.mounts, self.mount)
 
     @cached_property
     def gripper_model(self) -> GripperModel:
@@ -100,7 +161,7 @@ class Cell(Model):
 
     @property
     def views(self) -> tuple[Placement, ...]:
-        return getattr(self.mounts, self.mount).views
+        return self.mounting.views
 
     @property
     def camera_parent(self) -> str:
@@ -109,7 +170,7 @@ class Cell(Model):
 
     @cached_property
     def parent_from_camera(self) -> Pose:
-        return getattr(self.mounts, self.mount).camera.pose
+        return self.mounting.camera.pose
 
     @cached_property
     def flange_from_tool(self) -> Pose:
@@ -144,6 +205,15 @@ def load_cell(name: str | Path | None = None, **overrides: Any) -> Cell:
         beside = path.parent / data[key]
         if beside.exists():
             data[key] = str(beside.resolve())
+    for section, key in (
+        (data, "calibration"),
+        (data, "kinematics"),
+        (data, "moveit_config"),
+        (data["camera"], "recording"),
+    ):
+        if section[key]:
+            section[key] = str((path.parent / Path(section[key]).expanduser()).resolve())
     cell = validate(Cell, data | overrides, "Options")
+    cell._shipped = path.resolve().parent == config_dir().resolve() / "cells"
     cell.flange_from_tool, cell.camera_parent, cell.arm_model  # noqa: B018 (bad files fail now)
     return cell

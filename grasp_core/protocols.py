@@ -64,16 +64,19 @@ class Gripper(Protocol):
     def opening(self) -> float:
         """The present gap between the pads."""
 
-    def move(self, opening: float) -> None:
-        """Returns once the fingers are there or have stalled. They keep pressing if stalled."""
+    def open(self, opening: float) -> None:
+        """Lets go, and returns once the fingers are that far apart or have stalled."""
+
+    def close(self) -> None:
+        """Returns once the fingers have stopped or the vacuum is up. The grip then stays on."""
 
     def holding(self) -> bool:
-        """After `move(0)`: whether something is between the pads now."""
+        """After `close`: whether something is held now. True where there is no way to tell."""
 
 
 class Referee(Protocol):
     def next_scene(self) -> None:
         """Returns once the next scene's objects lie on the table."""
 
-    def verdict(self) -> Verdict:
-        """What has happened since the last verdict."""
+    def verdict(self, released: bool) -> Verdict:
+        """What has happened since the last verdict. `released` is the executor's own view."""

@@ -21,6 +21,7 @@ from grasp_core.grasp import Grasp
 from grasp_core.pose import Array
 from grasp_core.protocols import Verdict
 from grasp_execution.pick import Outcome
+from grasp_execution.planners import planner_name
 from grasp_execution.rates import Tally
 
 FORMAT_VERSION = 1
@@ -87,12 +88,18 @@ class TrialLog:
     def __init__(self, folder: Path, cell: Cell) -> None:
         self._folder, self._cell = folder, cell
         self._tally, self._start = Tally(), time.monotonic()
+        self._last: tuple[Attempt, bool] | None = None  # and whether it now counts as a success
         try:
             (folder / "pictures").mkdir(parents=True)
         except FileExistsError:
             raise InputError(f"{folder} holds another run's log. Name another.") from None
-        _write_json(folder / "settings.json", {"cell": cell.model_dump(mode="json")})
+        _write_json(
+            folder / "settings.json",
+            {"cell": cell.model_dump(mode="json") | {"planner": planner_name(cell)}},
+        )
         self._append("attempts.csv", _ATTEMPT_COLUMNS.split())
+        if not cell.simulated:
+            self._append("corrections.csv", ["scene", "attempt", "success"])
         self._append("scenes.csv", _SCENE_COLUMNS.split())
         self.summarise()
 
@@ -115,6 +122,7 @@ class TrialLog:
                 *(grasp.label, grasp.stamp, attempt.duration, name),
             ],
         )
+        self._last = (attempt, verdict.success)
         tally.attempts += 1
         tally.successes += verdict.success
         tally.delivered += len(verdict.delivered)
@@ -122,6 +130,19 @@ class TrialLog:
         tally.multiple_picks += len(verdict.delivered) > 1
         tally.faults += attempt.outcome == Outcome.FAULT
         self.summarise()
+
+    def correct_last(self, success: bool) -> str:
+        """The attempt's own row stays as it was written. The summary follows the correction."""
+        if self._last is None:
+            raise InputError("There is no attempt to correct yet.")
+        attempt, counted = self._last
+        self._append("corrections.csv", [attempt.scene, attempt.number, int(success)])
+        self._tally.successes += success - counted
+        self._tally.delivered += success - counted
+        self._last = (attempt, success)
+        self.summarise()
+        word = "success" if success else "failure"
+        return f"Attempt {attempt.number} of scene {attempt.scene} counts as a {word}."
 
     def end_scene(self, result: SceneResult) -> None:
         self._append("scenes.csv", [result.scene, self._cell.n, result.ending, result.duration])

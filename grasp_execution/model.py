@@ -65,6 +65,9 @@ def cell_spec(cell: Cell, parent_from_camera: Pose, margin: float = 0.0) -> mujo
             part = Part.FINGER if part_link.parent else Part.PALM
             add_shape(spec.body(part_link.name), shape, part, Part.NOTHING)
 
+    for shape in cell.attachments:
+        add_shape(flange, shape, Part.PALM, Part.NOTHING)
+
     camera = spec.body(cell.camera_parent).add_body(name="camera", **placed(parent_from_camera))
     if cell.mount == "wrist":
         add_shape(camera, cell.camera.housing, Part.PALM, Part.NOTHING)

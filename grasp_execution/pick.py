@@ -44,22 +44,26 @@ class Pick:
     carry: Move
     lower: Move
 
+    @property
+    def moves(self) -> tuple[Move, ...]:
+        return self.reach, self.approach, self.lift, self.carry, self.lower
+
 
 def execute(pick: Pick, motion: Motion) -> Outcome:
     gripper = motion.gripper
-    gripper.move(pick.grasp.opening)
+    gripper.open(pick.grasp.opening)
     motion.run(pick.reach)
     motion.run(pick.approach)
-    gripper.move(0.0)
+    gripper.close()
     if not gripper.holding():
-        gripper.move(pick.grasp.opening)
+        gripper.open(pick.grasp.opening)
         motion.run(pick.lift)
         return Outcome.EMPTY
     for move in (pick.lift, pick.carry, pick.lower):
         motion.run(move)
         if not gripper.holding():
             return Outcome.DROPPED
-    gripper.move(motion.cell.gripper_model.max_opening)
+    gripper.open(motion.cell.gripper_model.max_opening)
     return Outcome.RELEASED
 
 
@@ -88,7 +92,7 @@ def _plan(grasp: Grasp, heights: HeightMap, motion: Motion) -> Pick:
     in_pile = replace(open_hand, touching=True)
 
     # The straight approach begins with the fingertips above the whole pile.
-    rise = pile_top + _CLEARANCE_M + cell.gripper_model.pad.length - tool.position[2]
+    rise = pile_top + _CLEARANCE_M + cell.gripper_model.face.length - tool.position[2]
     descent = max(-tool.rotation[2, 2], 1e-3)
     before = tool.advanced(-float(np.clip(rise / descent, _MIN_APPROACH_M, _MAX_APPROACH_M)))
     # The object may reach down to the table, or swing about the pads until its far end is lowest.

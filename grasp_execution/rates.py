@@ -43,6 +43,9 @@ class Tally:
 def describe(summary: dict[str, Any]) -> str:
     """A summary as lines for people."""
 
+    if summary["status"] != "finished":
+        return f"{summary['status']}\nLog: {summary['log']}"
+
     def rate(name: str, hits: str, total: str) -> str:
         low, high = summary[f"{name}_interval"]
         return (

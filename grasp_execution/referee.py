@@ -27,7 +27,7 @@ class ServiceReferee:
     def next_scene(self) -> None:
         self._call(names.NEXT_SCENE, START_UP_S)
 
-    def verdict(self) -> Verdict:
+    def verdict(self, released: bool) -> Verdict:
         fields = json.loads(self._call(names.VERDICT, _VERDICT_S))
         return Verdict(fields["success"], tuple(fields["delivered"]), tuple(fields["lost"]))
 

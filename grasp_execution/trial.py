@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from grasp_core.cell import Cell
 from grasp_core.errors import ArmBlockedError, UnreachableError
 from grasp_core.frame import Frame
 from grasp_core.grasp import Grasp, lift
 from grasp_core.height_map import map_workspace
 from grasp_core.picture import draw_grasps
+from grasp_core.pose import Array
 from grasp_core.protocols import Referee, Sight, Verdict
 from grasp_execution import pick
 from grasp_execution.log import Attempt, Recorder, SceneResult
@@ -30,6 +32,7 @@ class Trial:
     referee: Referee
     clock: Callable[[], float]  # the cell's time
     log: Recorder
+    announce: Callable[[Pick], None] = lambda plan: None  # called before each pick moves
 
     def run(self, scene: int) -> None:
         self.referee.next_scene()
@@ -66,6 +69,7 @@ class Trial:
                     return f"no reachable grasp: {error if grasps else detection.reasons()}"
                 self.motion.move_to(cell.views[fruitless % len(cell.views)].pose)
                 continue
+            self.announce(plan)
             number, fruitless = number + 1, 0
             if self._attempt(scene, number, plan, frame, grasps, start) != Outcome.RELEASED:
                 failed.append(plan.grasp)
@@ -76,26 +80,32 @@ class Trial:
     ) -> Outcome:
         """Picks, returns to the first view, and logs the attempt even if a fault cuts it short."""
         cell, outcome, verdict = self.motion.cell, Outcome.FAULT, Verdict(success=False)
-        assert frame.base_from_camera is not None
-        others = [g for g in grasps if (g.pose.position != plan.grasp.pose.position).any()]
-        shown = [lift(grasp, frame.base_from_camera.inverse()) for grasp in (plan.grasp, *others)]
-        picture = draw_grasps(frame, shown, cell.gripper_model.pad)
+        picture = picture_of(plan, grasps, frame, cell)
         try:
             outcome = pick.execute(plan, self.motion)
             self.motion.move_to(cell.views[0].pose)
-            verdict = self.referee.verdict()
+            verdict = self.referee.verdict(outcome == Outcome.RELEASED)
         finally:
             attempt = Attempt(scene, number, plan.grasp, outcome, verdict, self.clock() - start)
             self.log.add_attempt(attempt, picture)
         return outcome
 
 
+def picture_of(plan: Pick, grasps: Sequence[Grasp], frame: Frame, cell: Cell) -> Array:
+    """The frame with the chosen grasp and the best of the others, all given in the base frame."""
+    assert frame.base_from_camera is not None
+    others = [g for g in grasps if (g.pose.position != plan.grasp.pose.position).any()]
+    shown = [lift(grasp, frame.base_from_camera.inverse()) for grasp in (plan.grasp, *others)]
+    return draw_grasps(frame, shown, cell.gripper_model.face)
+
+
 def _untried_first(grasps: Sequence[Grasp], failed: Sequence[Grasp]) -> list[Grasp]:
     def repeats(grasp: Grasp) -> int:
         return sum(
-            np.linalg.norm(grasp.pose.position - other.pose.position) < _SAME_PLACE_M
-            and abs(grasp.pose.rotation[:, 0] @ other.pose.rotation[:, 0]) > _SAME_DIRECTION
+            1
             for other in failed
+            if np.linalg.norm(grasp.pose.position - other.pose.position) < _SAME_PLACE_M
+            and abs(grasp.pose.rotation[:, 0] @ other.pose.rotation[:, 0]) > _SAME_DIRECTION
         )
 
     return sorted(grasps, key=repeats)

@@ -72,7 +72,7 @@ class GraspFilter:
 
     def _between_pads(self, opening: float) -> Array:
         """Points in the grasp frame, across the gap, at the pads' far end, middle and near end."""
-        pad = self._gripper.pad
+        pad = self._gripper.face
         across = np.linspace(-opening / 2, opening / 2, int(opening / 0.002) + 2)
         along = np.array([-1, 0, 1]) * pad.width / 2
         deep = np.array([-1, 0, 1]) * (pad.length / 2 - _MIN_HOLD_M)

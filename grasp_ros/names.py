@@ -8,12 +8,19 @@ BASE_POSES = "hand_eye/poses"
 MARKERS = "hand_eye/markers"
 DIAGNOSTICS = "diagnostics"
 JOINT_STATES = "joint_states"
+PLAN = "executor/plan"
+GOAL = "executor/goal"
+GOAL_RESULT = "executor/goal_result"
+PROMPT = "executor/prompt"
+PROCEED = "executor/proceed"
+STOP = "executor/stop"
+MARK_SUCCESS = "executor/mark_success"
+MARK_FAILURE = "executor/mark_failure"
 NEXT_SCENE = "referee/next_scene"
 VERDICT = "referee/verdict"
 
 RELIABLE = QoSProfile(depth=10)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-# Best-effort readers lose most 640 x 480 images on Fast DDS's default transport.
 IMAGES = QoSProfile(depth=2)
 # Best effort matches every driver, MotoROS2 included.
 SENSOR = qos_profile_sensor_data

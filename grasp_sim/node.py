@@ -20,8 +20,11 @@ _FRAME_PERIOD_S = 0.4
 
 
 class SimulatorNode(CellNode):
+    """With the parameter `board`, the cell holds the calibration board and no objects."""
+
     def __init__(self) -> None:
         super().__init__("simulator")
+        self._with_board = self.declare_parameter("board", False).value
         self._scenes_begun = 0
         self._epoch = 0.0  # when the present scene began
         self._world = self._make_world()
@@ -73,7 +76,9 @@ class SimulatorNode(CellNode):
             self._frame_due = now + _FRAME_PERIOD_S
 
     def _make_world(self) -> World:
-        world = World(self.cell, self._scenes_begun)
+        world = World(
+            self.cell, self._scenes_begun, [] if self._with_board else None, self._with_board
+        )
         world.prepare_camera()
         return world
 

@@ -8,7 +8,6 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from grasp_core.cell import Cell
-from grasp_core.pose import Pose
 from grasp_core.robot import FLANGE
 from grasp_core.shapes import Shape
 from grasp_execution.model import Part, add_shape, cell_spec
@@ -25,14 +24,12 @@ _ROTOR_INERTIA_PER_EFFORT_S2 = 0.01
 _ROBOT_DENSITY_KG_M3 = 600
 _GRIPPER_DENSITY_KG_M3 = 1200
 # As stiff as the time step allows: a 40 N grip sinks well under a millimetre into a light object.
-_STIFF = {"solref": [0.005, 1], "solimp": [0.98, 0.999, 0.001, 0.5, 2]}
+STIFF = {"solref": [0.005, 1], "solimp": [0.98, 0.999, 0.001, 0.5, 2]}
 
 
-def build_model(
-    cell: Cell, items: Sequence[Item], parent_from_camera: Pose, pad_friction: float
-) -> mujoco.MjSpec:
-    """Item i is the body `item_i`. The last actuator is the gripper's."""
-    spec = cell_spec(cell, parent_from_camera)
+def build_model(cell: Cell, items: Sequence[Item], pad_friction: float) -> mujoco.MjSpec:
+    """Item i is the body `item_i`. The gripper's drive is left to add."""
+    spec = cell_spec(cell, cell.parent_from_camera)
     spec.option.timestep = TIME_STEP_S
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
@@ -51,7 +48,7 @@ def build_model(
 def _contact(friction: float, priority: int) -> dict[str, Any]:
     """The geom of higher priority sets a contact's friction; MuJoCo would take the larger."""
     frictions = [friction, TORSIONAL_FRICTION_M, ROLLING_FRICTION_M]
-    return {"friction": frictions, "condim": 6, "priority": priority, **_STIFF}
+    return {"friction": frictions, "condim": 6, "priority": priority, **STIFF}
 
 
 def _finish_robot(spec: mujoco.MjSpec, pad_friction: float) -> None:
@@ -61,7 +58,7 @@ def _finish_robot(spec: mujoco.MjSpec, pad_friction: float) -> None:
         arm = geom.contype == Part.ARM
         geom.density = _ROBOT_DENSITY_KG_M3 if arm else _GRIPPER_DENSITY_KG_M3
         geom.rgba = (0.6, 0.7, 0.8, 1) if arm else (0.2, 0.2, 0.22, 1)
-        geom.solref, geom.solimp = _STIFF["solref"], _STIFF["solimp"]
+        geom.solref, geom.solimp = STIFF["solref"], STIFF["solimp"]
         if geom.contype == Part.FINGER:
             for key, value in _contact(pad_friction, priority=2).items():
                 setattr(geom, key, value)
@@ -73,28 +70,12 @@ def _finish_robot(spec: mujoco.MjSpec, pad_friction: float) -> None:
 
 
 def _add_drives(spec: mujoco.MjSpec, cell: Cell) -> None:
-    def servo(joint: str, stiffness: float, damping: float, effort: float) -> None:
-        actuator = spec.add_actuator(target=joint, trntype=mujoco.mjtTrn.mjTRN_JOINT)
-        actuator.set_to_position(kp=stiffness, kv=damping)
-        actuator.forcelimited, actuator.forcerange = True, (-effort, effort)
-
     for joint in cell.arm_model.joints:
         stiffness = joint.effort / _FULL_EFFORT_ERROR_RAD
-        servo(joint.name, stiffness, stiffness * SERVO_LEAD_S, joint.effort)
+        servo = spec.add_actuator(target=joint.name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
+        servo.set_to_position(kp=stiffness, kv=stiffness * SERVO_LEAD_S)
+        servo.forcelimited, servo.forcerange = True, (-joint.effort, joint.effort)
         spec.joint(joint.name).armature = joint.effort * _ROTOR_INERTIA_PER_EFFORT_S2
-
-    gripper = cell.gripper_model
-    gearing = gripper.max_opening / gripper.closed
-    driven, *followers = gripper.joint_names
-    effort = gripper.force * gearing
-    servo(driven, 100 * effort / gripper.closed, 0, effort)
-    for name in gripper.joint_names:
-        spec.joint(name).armature = gearing**2  # a kilogram at the pad
-    for name in followers:
-        coupling = spec.add_equality(
-            type=mujoco.mjtEq.mjEQ_JOINT, name1=name, name2=driven, **_STIFF
-        )
-        coupling.data[:5] = (0, 1, 0, 0, 0)
 
 
 def _add_surroundings(spec: mujoco.MjSpec, cell: Cell) -> None:

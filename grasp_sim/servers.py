@@ -88,6 +88,7 @@ class Servers:
             return False, GripperCommand.Result(position=world.finger_position)
         yield from world.grip(position)
         reached = abs(world.finger_position - position) < _GRIP_TOLERANCE * gripper.closed
+        reached &= not (gripper.cup and world.holding)
         return True, GripperCommand.Result(
             position=world.finger_position,
             effort=0.0 if reached else float(gripper.force),

@@ -4,21 +4,23 @@ from collections.abc import Iterator, Sequence
 
 import mujoco
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from grasp_core.cell import Cell
 from grasp_core.errors import ArmBlockedError
-from grasp_core.pose import Array, Pose
+from grasp_core.pose import Array
 from grasp_core.trajectory import Trajectory
 from grasp_execution.model import Part, joint_addresses
 from grasp_execution.planners.ik import InverseKinematics
 from grasp_sim import d435
+from grasp_sim.board import add_board
 from grasp_sim.bodies import Body
+from grasp_sim.fingers import Fingers, add_finger_drive
 from grasp_sim.layouts import Stage, lay_out
 from grasp_sim.objects import Item, draw_items
 from grasp_sim.physics import SERVO_LEAD_S, TIME_STEP_S, build_model
 from grasp_sim.referee import Judge
 from grasp_sim.rendering import Renderer, add_camera
+from grasp_sim.suction import Suction, add_suction_drive
 
 TICK_S = 0.02
 SETTLE_S = 0.1  # from the end of a motion to the next frame
@@ -26,7 +28,6 @@ PROTECTIVE_STOP_N = 150.0  # at the flange; a UR's default force limit
 
 _STEPS_PER_TICK = round(TICK_S / TIME_STEP_S)
 _PATH_TOLERANCE_RAD = 0.02
-_STALL_SPEED_M_S = 0.003
 _STALL_TICKS = 3
 _GRIP_TIMEOUT_S = 3.0
 
@@ -35,25 +36,33 @@ class World:
     """Motions are generators that yield every tick, so that the caller sets the pace and can
     stop them by closing them."""
 
-    def __init__(self, cell: Cell, scene: int, items: Sequence[Item] | None = None) -> None:
+    def __init__(
+        self, cell: Cell, scene: int, items: Sequence[Item] | None = None, with_board: bool = False
+    ) -> None:
+        """`items` replace the objects that the seed draws. The board is the calibration's."""
         self.cell = cell
         items = draw_items(cell, scene) if items is None else items
         rng = np.random.default_rng([cell.seed, scene, 1])
         self._noise = np.random.default_rng([cell.seed, scene, 2])
-        self.parent_from_camera = cell.parent_from_camera @ _calibration_error(cell, rng)
 
         pad_friction = rng.uniform(*cell.simulation.pad_friction)
-        spec = build_model(cell, items, self.parent_from_camera, pad_friction)
+        spec = build_model(cell, items, pad_friction)
+        (add_suction_drive if cell.gripper_model.cup else add_finger_drive)(
+            spec, cell.gripper_model
+        )
         add_camera(spec)
+        if with_board:
+            add_board(spec, cell)
         self.model = spec.compile()
         self.data = mujoco.MjData(self.model)
         self._arm = joint_addresses(self.model, cell.arm_model.joint_names)
-        self._finger = joint_addresses(self.model, cell.gripper_model.joint_names)[0]
+        self._hand = (Suction if cell.gripper_model.cup else Fingers)(
+            cell.gripper_model, self.model, self.data
+        )
         self._renderer: Renderer | None = None
 
         start = InverseKinematics(cell).nearest(cell.views[0].pose, np.array(cell.arm_model.home))
         self.data.qpos[self._arm] = self.data.ctrl[:-1] = start
-        self._set_grip_force()
         self.bodies = [Body(self.model, self.data, i, item) for i, item in enumerate(items)]
         lay_out(Stage(cell, self.model, self.data, self.bodies, rng))
         self.data.time = 0
@@ -73,13 +82,19 @@ class World:
 
     @property
     def finger_position(self) -> float:
-        return float(self.data.qpos[self._finger])
+        return self._hand.position
 
     @property
     def finger_speed(self) -> float:
-        return float(self.data.qvel[self._finger])
+        return self._hand.speed
+
+    @property
+    def holding(self) -> bool:
+        """What the gripper's own feedback says: fingers stalled apart, or a vacuum."""
+        return self._hand.holding
 
     def wait(self, duration: float) -> None:
+        self._hand.update()
         mujoco.mj_step(self.model, self.data, max(1, round(duration / TIME_STEP_S)))
 
     def follow(self, trajectory: Trajectory) -> Iterator[None]:
@@ -90,6 +105,7 @@ class World:
         model, data, servos = self.model, self.data, self.data.ctrl[:-1]
         try:
             for tick in targets.reshape(ticks, _STEPS_PER_TICK, -1):
+                self._hand.update()
                 for target in tick:
                     servos[:] = target
                     mujoco.mj_step(model, data)
@@ -103,12 +119,11 @@ class World:
         """Moves the fingers until they stop. Stalled, they go on pressing."""
         if position < self.finger_position:
             self.judge.note_release(self._held())
-        self.data.ctrl[-1] = np.clip(position, 0, self.cell.gripper_model.closed)
+        self._hand.command(position)
         deadline, still = self.time + _GRIP_TIMEOUT_S, 0
         while still < _STALL_TICKS and self.time < deadline:
-            gearing = self._set_grip_force()
             self.wait(TICK_S)
-            still = still + 1 if abs(self.finger_speed) * gearing < _STALL_SPEED_M_S else 0
+            still = still + 1 if self._hand.still else 0
             yield
 
     def prepare_camera(self) -> Renderer:
@@ -131,17 +146,6 @@ class World:
         if self._renderer:
             self._renderer.close()
 
-    def _set_grip_force(self) -> float:
-        """Scales the drive to the linkage's present gearing, so that the pads press with the
-        file's force and, unloaded, move at its speed. Returns the gap's change per joint unit."""
-        gripper = self.cell.gripper_model
-        step = gripper.closed / 64
-        position = np.clip(self.finger_position, 0, gripper.closed - step)
-        gearing = (gripper.opening_at(position) - gripper.opening_at(position + step)) / step
-        self.model.actuator_forcerange[-1] = np.array([-1, 1]) * gripper.force * gearing
-        self.model.dof_damping[self._finger] = gripper.force * gearing**2 / gripper.speed
-        return gearing
-
     def _held(self) -> list[Body]:
         pairs = self.data.contact.geom
         at_fingers = pairs[(self.model.geom_contype[pairs] == Part.FINGER).any(axis=1)]
@@ -154,10 +158,3 @@ class World:
         lag = self.data.ctrl[:-1] - self.joints - SERVO_LEAD_S * self.joint_speeds
         if np.abs(lag).max() > _PATH_TOLERANCE_RAD:
             raise ArmBlockedError("Protective stop: a joint cannot follow its trajectory.")
-
-
-def _calibration_error(cell: Cell, rng: np.random.Generator) -> Pose:
-    """How far the camera really is from where the cell file says, in a random direction."""
-    shift, turn = (vector / np.linalg.norm(vector) for vector in rng.normal(size=(2, 3)))
-    metres, radians = cell.simulation.calibration_error
-    return Pose(Rotation.from_rotvec(radians * turn).as_matrix(), metres * shift)

@@ -4,7 +4,6 @@ robot: ur5
 gripper: robotiq_2f85
 tool_offset: {xyz: [0, 0, 0.011]}
 detector: antipodal
-planner: embedded
 
 mount: wrist
 mounts:
@@ -14,10 +13,13 @@ mounts:
       - {xyz: [0.38, -0.0325, 0.47], rpy: [3.1416, 0, -1.5708]}
       - {xyz: [0.48, 0.05, 0.42], rpy: [3.1416, 0, 0]}
       - {xyz: [0.42, -0.05, 0.42], rpy: [3.1416, 0, -3.1416]}
+    board: {xyz: [0.45, 0, 0.003], rpy: [0, 0, -1.5708]}
   fixed:
     camera: {xyz: [0.45, 0, 0.75], rpy: [3.1416, 0, -1.5708]}
     views:
       - {xyz: [0.1, 0.48, 0.3], rpy: [3.1416, 0, -0.7854]}
+    board: {xyz: [0, -0.17, 0.1], rpy: [3.1416, 0, 0]}
+    board_view: {xyz: [0.45, -0.17, 0.2], rpy: [3.1416, 0, 0]}
 
 table: {min: [-0.3, -0.6, -0.75], max: [1.0, 0.8, 0]}
 workspace: {min: [0.25, -0.2, 0], max: [0.65, 0.2, 0.3]}

@@ -43,7 +43,7 @@ def detect(
         detection = loaded.detect(frame, where)
         durations.append(time.perf_counter() - start)
     if out:
-        image_files.write_picture(out, draw_grasps(frame, detection.grasps, model.pad))
+        image_files.write_picture(out, draw_grasps(frame, detection.grasps, model.face))
 
     report: dict[str, Any] = {
         "grasps": [

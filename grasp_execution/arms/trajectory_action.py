@@ -21,7 +21,6 @@ class TrajectoryActionArm:
         self._connection = connection
         self._names = robot.joint_names
         self._client = connection.action_client(FollowJointTrajectory, robot.action)
-        self.arrived_at = 0.0  # by the cell's clock
 
     def joints(self) -> Array:
         return self._connection.positions(self._names)
@@ -30,7 +29,6 @@ class TrajectoryActionArm:
         goal = FollowJointTrajectory.Goal(trajectory=trajectory_message(trajectory, self._names))
         timeout = _SLOWDOWN * trajectory.duration + _GRACE_S
         ended = self._connection.perform(self._client, goal, timeout, "arm", cancel=True)
-        self.arrived_at = self._connection.node.now()
         code, text = ended.result.error_code, ended.result.error_string
         if code == FollowJointTrajectory.Result.PATH_TOLERANCE_VIOLATED:
             raise ArmBlockedError(text or "The arm left its path.")

@@ -51,7 +51,7 @@ class Antipodal:
         camera_from_table = heights.table_from_camera.inverse()
         grasps = []
         for index in _distinct_best(candidates, scores, seeds // _SEEDS_PER_GRASP):
-            position = (*candidates.center[index], tips[index] + self._gripper.pad.length / 2)
+            position = (*candidates.center[index], tips[index] + self._gripper.face.length / 2)
             pose = camera_from_table @ Pose.from_rpy(position, (np.pi, 0, candidates.angle[index]))
             opening = float(candidates.opening[index])
             grasps.append(

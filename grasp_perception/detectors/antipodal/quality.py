@@ -24,7 +24,7 @@ def assess(
     """Each candidate's score, the width that the pads will meet, and their tips' height then."""
     half = int(candidates.opening.max() / 2 / STEP_M) + 1
     across = np.arange(-half, half + 1) * STEP_M
-    along = np.linspace(-0.5, 0.5, _PAD_ROWS) * gripper.pad.width
+    along = np.linspace(-0.5, 0.5, _PAD_ROWS) * gripper.face.width
     patch = read_patches(
         heights, heights.surface, candidates.center, candidates.angle, along, across
     )

@@ -75,7 +75,7 @@ class FingerSearch:
         disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (size, size))
         ceiling = cv2.dilate(heights.ceiling, disc)
         half = self._reach + len(self._rise)
-        along = np.linspace(-1, 1, 4) * (self._gripper.pad.width / 2 + 0.002)
+        along = np.linspace(-1, 1, 4) * (self._gripper.face.width / 2 + 0.002)
         across = np.arange(-half, half + 1) * STEP_M
         profile = read_patches(heights, ceiling, center, angle, along, across).max(axis=0)
         sides = np.stack([profile[half:], profile[half::-1]])
