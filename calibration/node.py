@@ -1,6 +1,8 @@
-"""The hand-eye node: publishes the calibration, and lifts grasps to the base frame."""
+"""The hand-eye node: publishes the calibration, serves a new one, and lifts grasps with it."""
 
 from collections import deque
+from contextlib import closing, suppress
+from pathlib import Path
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from geometry_msgs.msg import PoseArray
@@ -8,9 +10,12 @@ from std_msgs.msg import Header
 from visualization_msgs.msg import MarkerArray
 
 from calibration.current import current_calibration
+from calibration.live import LiveCalibration
 from calibration.markers import scene_markers
+from calibration.rig import TopicRig
 from grasp_core.errors import InputError
 from grasp_core.grasp import lift
+from grasp_core.pose import Pose
 from grasp_ros import names
 from grasp_ros.messages import (
     Detection3DArray,
@@ -21,16 +26,21 @@ from grasp_ros.messages import (
     to_grasps,
 )
 from grasp_ros.node import CellNode, run_node
+from grasp_ros.slow_services import SlowServices
 from grasp_ros.tf import MissingTransformError, TFMessage, TransformBuffer, tf_message
 
 _MAX_WAITING = 5
+_SERVICES = ("calibrate", "check", "capture", "undo", "solve", "save")
 
 
 class HandEyeNode(CellNode):
+    """The parameter `out` is the folder that calibration samples are kept in."""
+
     def __init__(self) -> None:
         super().__init__("hand_eye")
         self._transforms = TransformBuffer(self)
-        self._published = False
+        self._out = self.setting("out")
+        self._parent_from_camera: Pose | None = None
         self._waiting: deque[Detection3DArray] = deque(maxlen=_MAX_WAITING)
         self._static = self.create_publisher(TFMessage, "tf_static", names.LATCHED)
         self._grasps = self.create_publisher(Detection3DArray, names.BASE_GRASPS, names.RELIABLE)
@@ -41,8 +51,20 @@ class HandEyeNode(CellNode):
             Detection3DArray, names.CAMERA_GRASPS, lambda m: self._waiting.append(m), names.RELIABLE
         )
 
-    def work(self) -> None:
-        self._published = self._published or self._publish_calibration()
+    def run(self) -> None:
+        folder = Path(self._out or "runs/hand_eye")
+        rig = TopicRig(self, self._transforms, self._lift_waiting)
+        live = LiveCalibration(self.cell, rig, folder, self._current, self._adopt)
+        services = {f"{names.HAND_EYE}/{name}": getattr(live, name) for name in _SERVICES}
+        with closing(SlowServices(self, services)) as slow:
+            while not self.interrupted:
+                self.receive(0.1)
+                self._lift_waiting()
+                slow.serve()
+
+    def _lift_waiting(self) -> None:
+        with suppress(MissingTransformError):
+            self._current()
         # Grasps wait for the transform of their image's instant, unless later ones overtake them.
         for message in reversed(list(self._waiting)):
             try:
@@ -57,19 +79,23 @@ class HandEyeNode(CellNode):
                 pass
             return
 
-    def _publish_calibration(self) -> bool:
+    def _current(self) -> Pose:
+        """The calibration in use. It is published as soon as the camera's own frames are known."""
+        if self._parent_from_camera is None:
+            self._adopt(current_calibration(self.cell, self._link_from_optical()))
+        assert self._parent_from_camera
+        return self._parent_from_camera
+
+    def _adopt(self, parent_from_camera: Pose) -> None:
         """The driver gives the optical frame a parent, so the calibration goes to its root."""
-        camera = self.cell.camera
-        try:
-            camera_from_link = self._transforms.lookup(camera.optical_frame, camera.link_frame, 0)
-        except MissingTransformError:
-            return False
-        parent_from_link = (
-            current_calibration(self.cell, camera_from_link.inverse()) @ camera_from_link
-        )
-        edge = (self.cell.camera_parent, camera.link_frame, parent_from_link)
+        parent_from_link = parent_from_camera @ self._link_from_optical().inverse()
+        edge = (self.cell.camera_parent, self.cell.camera.link_frame, parent_from_link)
         self._static.publish(tf_message(self.now(), [edge]))
-        return True
+        self._parent_from_camera = parent_from_camera
+
+    def _link_from_optical(self) -> Pose:
+        camera = self.cell.camera
+        return self._transforms.lookup(camera.link_frame, camera.optical_frame, 0)
 
     def _lift(self, message: Detection3DArray) -> None:
         at = Header(stamp=message.header.stamp, frame_id=self.cell.arm_model.base_frame)

@@ -43,7 +43,7 @@ class Graph:
     /sim, or else /sim_2 and so on. That keeps it from real drivers and from other simulations."""
 
     def __init__(self, cell: Cell, cell_name: str | None, overrides: dict[str, Any]) -> None:
-        self._cell = cell
+        self.cell = cell
         self._parameters = {"cell": cell_name or "", "overrides": json.dumps(overrides)}
         self.namespace, self.environment = "/", dict[str, str]()
         if cell.simulated:
@@ -54,7 +54,7 @@ class Graph:
 
     def perception(self, out: Path | None = None, board: bool = False) -> list[NodeSpec]:
         """`out` is where the hand-eye node keeps samples. `board` puts one in a simulated cell."""
-        cell = self._cell
+        cell = self.cell
         if cell.simulated:
             sources = [self._node("simulator", board=board)]
         else:
@@ -66,12 +66,12 @@ class Graph:
         return [*sources, self._node("detector"), self._node("hand_eye", out=str(out or ""))]
 
     def calibration(self, out: Path, moving: bool = True) -> list[NodeSpec]:
-        executor = self._node("executor", use_sim_time=self._cell.simulated)
+        executor = self._node("executor", use_sim_time=self.cell.simulated)
         return [*self.perception(out, board=True), *([executor] if moving else [])]
 
     def trial(self, out: Path) -> list[NodeSpec]:
         """The run is over when the last of these, the executor, exits."""
-        executor = self._node("executor", out=str(out), use_sim_time=self._cell.simulated)
+        executor = self._node("executor", out=str(out), use_sim_time=self.cell.simulated)
         return [*self.perception(), executor]
 
     def placement(self) -> list[str]:

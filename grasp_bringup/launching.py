@@ -4,55 +4,82 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutdown
+from launch.launch_context import LaunchContext
+from launch.launch_description import LaunchDescription
 from launch_ros.actions import Node
 
+from grasp_bringup.calibrating import while_calibrating
 from grasp_bringup.graph import Graph, NodeSpec
-from grasp_bringup.preflight import check_trial
+from grasp_bringup.preflight import check_motion, check_trial
 from grasp_bringup.processes import describe_end
-from grasp_core.cell import Cell, load_cell
-from grasp_core.errors import GraspError, UnknownNameError
+from grasp_core.cell import load_cell
+from grasp_core.errors import GraspError, InputError, UnknownNameError
 from grasp_core.files import config_dir
 from grasp_execution.log import claim_folder, note_stop
 
-_CELL_ARGUMENTS = {
+# Each of these replaces the cell file's key of the same name.
+_CELL_KEYS = {
     "robot": "ur5, ma2010 or an arm's file",
-    "gripper": "robotiq_2f85 or a gripper's file",
+    "gripper": "a gripper's name or file",
     "mount": "wrist or fixed",
+    "calibration": "the hand-eye calibration's file",
+    "board": "the calibration board, such as chessboard:10x7:0.025",
     "detector": "a detector's name, or module:Class",
-    "planner": "embedded",
+    "planner": "auto, embedded or moveit",
     "objects": "household, an object set's file, or a folder of meshes",
     "layout": "pile, packed or scatter",
     "n": "objects in a scene",
     "scenes": "number of scenes",
     "seed": "seed of the scenes",
-    "real_time": "pace the simulator by the wall clock (default: as rviz)",
+    "dry_run": "true to plan one pick and show it, without moving",
+    "confirm": "true to wait for executor/proceed before each pick",
+    "real_time": "true to pace the simulator by the wall clock (default: as rviz)",
 }
-_RUN_ARGUMENTS = {
+_COMMON = {
     "cell": "a cell's name or file (default: the robot's simulated cell)",
     "rviz": "true to start RViz",
-    "out": "a new or empty folder for the log",
+    "out": "a new or empty folder for the log or the samples (default: in runs/)",
 }
 
 Arguments = dict[str, str]
+Start = Callable[[Arguments, dict[str, Any]], tuple[Graph, list[Node]]]
 
 
 def trial_description() -> LaunchDescription:
-    def start(cell: Cell, graph: Graph, arguments: Arguments) -> list[Node]:
-        check_trial(cell)
-        out = claim_folder(Path(arguments["out"]) if arguments["out"] else None)
-        return _actions(graph, graph.trial(out), out)
+    def start(arguments: Arguments, overrides: dict[str, Any]) -> tuple[Graph, list[Node]]:
+        graph = _graph(arguments, overrides)
+        check_trial(graph.cell)
+        out = _folder(arguments)
+        return graph, _actions(graph, graph.trial(out), out)
 
-    return _description(start)
+    return _description(start, {})
 
 
 def perception_description() -> LaunchDescription:
-    return _description(lambda cell, graph, arguments: _actions(graph, graph.perception(), None))
+    def start(arguments: Arguments, overrides: dict[str, Any]) -> tuple[Graph, list[Node]]:
+        graph = _graph(arguments, overrides)
+        return graph, _actions(
+            graph, graph.perception(_folder(arguments) if arguments["out"] else None)
+        )
+
+    return _description(start, {})
 
 
-def _description(start: Callable[[Cell, Graph, Arguments], list[Node]]) -> LaunchDescription:
-    declared = _CELL_ARGUMENTS | _RUN_ARGUMENTS
+def calibration_description() -> LaunchDescription:
+    def start(arguments: Arguments, overrides: dict[str, Any]) -> tuple[Graph, list[Node]]:
+        moving = not _is_true(arguments, "by_hand")
+        cell = load_cell(arguments["cell"] or None, **overrides)
+        if moving:
+            check_motion(cell)
+        graph = _graph(arguments, overrides | while_calibrating(cell, moving))
+        return graph, _actions(graph, graph.calibration(_folder(arguments), moving))
+
+    return _description(start, {"by_hand": "true to start no executor, and move the arm yourself"})
+
+
+def _description(start: Start, more: dict[str, str]) -> LaunchDescription:
+    declared = _CELL_KEYS | _COMMON | more
 
     def set_up(context: LaunchContext) -> list[Any]:
         # launch itself accepts a misspelt argument without a word.
@@ -60,13 +87,12 @@ def _description(start: Callable[[Cell, Graph, Arguments], list[Node]]) -> Launc
             if name not in declared:
                 raise UnknownNameError("launch argument", name, declared)
         arguments = {name: context.launch_configurations[name] for name in declared}
-        rviz = arguments["rviz"].lower() in ("true", "1")
-        overrides = {"real_time": "true"} if rviz else {}
-        overrides |= {name: arguments[name] for name in _CELL_ARGUMENTS if arguments[name]}
-        cell = load_cell(arguments["cell"] or None, **overrides)
-        graph = Graph(cell, arguments["cell"], overrides)
-        actions = [LogInfo(msg=f"The cell's namespace is {graph.namespace}")]
-        return [*actions, *start(cell, graph, arguments), *([_rviz(cell, graph)] if rviz else [])]
+        rviz = _is_true(arguments, "rviz")
+        overrides = {"real_time": str(rviz)} if rviz else {}
+        overrides |= {name: arguments[name] for name in _CELL_KEYS if arguments[name]}
+        graph, nodes = start(arguments, overrides)
+        greeting = LogInfo(msg=f"The cell's namespace is {graph.namespace}")
+        return [greeting, *nodes, *([_rviz(graph)] if rviz else [])]
 
     declarations = [
         DeclareLaunchArgument(name, default_value="", description=text)
@@ -75,20 +101,38 @@ def _description(start: Callable[[Cell, Graph, Arguments], list[Node]]) -> Launc
     return LaunchDescription([*declarations, OpaqueFunction(function=set_up)])
 
 
-def _actions(graph: Graph, nodes: Sequence[NodeSpec], out: Path | None) -> list[Node]:
-    failure: list[str] = []
+def _is_true(arguments: Arguments, name: str) -> bool:
+    if (value := arguments[name].lower()) not in ("", "true", "false"):
+        raise InputError(f"{name} must be true or false, not {value!r}.")
+    return value == "true"
+
+
+def _graph(arguments: Arguments, overrides: dict[str, Any]) -> Graph:
+    name = arguments["cell"] or None
+    return Graph(load_cell(name, **overrides), name, overrides)
+
+
+def _folder(arguments: Arguments) -> Path:
+    return claim_folder(Path(arguments["out"]) if arguments["out"] else None)
+
+
+def _actions(graph: Graph, nodes: Sequence[NodeSpec], log: Path | None = None) -> list[Node]:
+    """When one node ends, all do. Only a trial's executor, the last node, may end by itself."""
+    running = {node.name for node in nodes}
+    failures: list[tuple[str, bool]] = []  # each with whether the executor has logged its cause
 
     def on_exit(node: NodeSpec) -> Callable[[Any, LaunchContext], Any]:
         def handle(event: Any, context: LaunchContext) -> Any:
-            is_last = out is not None and node is nodes[-1]
-            if not context.is_shutdown and not (is_last and event.returncode == 0):
-                failure.append(describe_end(node.name, event.returncode))
-            if failure and (is_last or out is None):
-                if out and not (
-                    len(failure) == 1 and event.returncode > 0 and not context.is_shutdown
-                ):
-                    note_stop(out, failure[0])
-                raise GraspError(failure[0])  # the only way to make launch exit non-zero
+            running.remove(node.name)
+            may_end = log is not None and node is nodes[-1]
+            if not context.is_shutdown and (event.returncode or not may_end):
+                logged = may_end and event.returncode > 0
+                failures.append((describe_end(node.name, event.returncode), logged))
+            if failures and not running:
+                cause, logged = failures[0]
+                if log and not logged:
+                    note_stop(log, cause)
+                raise GraspError(cause)  # the only way to make launch exit non-zero
             return None if context.is_shutdown else Shutdown(reason=f"{node.name} ended")
 
         return handle
@@ -106,13 +150,13 @@ def _actions(graph: Graph, nodes: Sequence[NodeSpec], out: Path | None) -> list[
     ]
 
 
-def _rviz(cell: Cell, graph: Graph) -> Node:
+def _rviz(graph: Graph) -> Node:
     config = str(config_dir() / "rviz/grasp.rviz")
     return Node(
         package="rviz2",
         executable="rviz2",
-        arguments=["-d", config, "-f", cell.arm_model.base_frame],
+        arguments=["-d", config, "-f", graph.cell.arm_model.base_frame],
         ros_arguments=graph.placement(),
-        parameters=[{"use_sim_time": cell.simulated}],
+        parameters=[{"use_sim_time": graph.cell.simulated}],
         additional_env=graph.environment,
     )

@@ -62,12 +62,12 @@ class HeightMap:
         _, labels, stats, _ = cv2.connectedComponentsWithStats(raised)
         large = stats[:, cv2.CC_STAT_AREA] * self.cell**2 >= MIN_OBJECT_AREA_M2
         large[0] = False
-        return large[labels]
+        return large[np.asarray(labels, np.int32)]
 
     def seen_empty(self) -> bool:
         """Whether the whole region was in sight, with nothing on it."""
         unseen_area = np.count_nonzero(self.blind & self.region) * self.cell**2
-        return unseen_area < 4 * MIN_OBJECT_AREA_M2 and not self.objects().any()
+        return bool(unseen_area < 4 * MIN_OBJECT_AREA_M2) and not self.objects().any()
 
 
 def map_workspace(frame: Frame, workspace: Volume) -> HeightMap:
@@ -187,7 +187,9 @@ def _fill_holes(
         (~valid).astype(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
     )
     unknown = distance > _HOLE_REACH_PX
-    likely = _without_noise(cv2.medianBlur(heights[valid][nearest - 1], 3), noise)
+    likely = _without_noise(
+        cv2.medianBlur(heights[valid][np.asarray(nearest, np.int32) - 1], 3), noise
+    )
     window = np.ones((2 * _HOLE_REACH_PX + 1,) * 2, np.uint8)
     highest = np.where(valid, likely, cv2.dilate(likely, window))
     highest[unknown] = np.maximum(highest[unknown], top)

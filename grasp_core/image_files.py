@@ -88,7 +88,7 @@ def read_depth(path: Path, scale: float | None = None) -> Array:
 def read_mask(path: Path) -> Array:
     """(height, width) bool: true where the file is not black."""
     values = _read_array(path)
-    return values[..., :3].any(axis=2) if values.ndim == 3 else values != 0
+    return np.atleast_3d(values)[..., :3].max(axis=2) != 0
 
 
 def write_picture(path: Path, rgb: Array) -> None:

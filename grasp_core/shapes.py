@@ -98,4 +98,4 @@ class Volume(Model):
 
     def contains(self, points: Array) -> Array:
         """For points (..., 3), whether each is inside."""
-        return ((points >= self.min) & (points <= self.max)).all(axis=-1)
+        return np.asarray(((points >= self.min) & (points <= self.max)).all(axis=-1))

@@ -1,5 +1,7 @@
 """The gated "move the tool there" interface, for other nodes."""
 
+from math import inf
+
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from geometry_msgs.msg import PoseStamped
 
@@ -22,14 +24,10 @@ class GoalServer:
         node.create_subscription(PoseStamped, names.GOAL, self._on_goal, names.RELIABLE)
 
     def serve(self) -> None:
-        node = self._connection.node
-        while not node.interrupted:
-            self._connection.wait_unwatched(
-                lambda: self._goal or node.interrupted, float("inf"), ""
-            )
-            if self._goal:
-                self._move(self._goal)
-                self._goal = None
+        """Ends only by raising FaultError."""
+        while True:
+            self._move(self._connection.wait_unwatched(lambda: self._goal, inf, ""))
+            self._goal = None
 
     def _move(self, goal: PoseStamped) -> None:
         base_frame = self._motion.cell.arm_model.base_frame

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -15,6 +16,7 @@ from grasp_perception.view import View
 TABLE_CLEARANCE_M = 0.002
 
 _MAX_TILT_RAD = np.radians(75)
+_LIP_GAP_M = 0.012
 _MIN_HOLD_M = 0.002  # of an object, above the fingertips
 
 
@@ -32,6 +34,8 @@ class GraspFilter:
         )
         passed, rejected = [], Counter[str]()
         for grasp in sorted(grasps, key=lambda grasp: -grasp.score):
+            if self._gripper.binary:  # it approaches fully open, whatever was proposed
+                grasp = replace(grasp, opening=max(grasp.opening, self._gripper.max_opening))
             on_table = lift(grasp, view.heights.table_from_camera)
             if reason := self._objection(on_table, view, ceiling, surface):
                 rejected[reason] += 1
@@ -56,6 +60,8 @@ class GraspFilter:
             if (self._outline.at(gap) @ tool.rotation[2]).min() + tool.position[2] < clearance:
                 return "hits the table"
 
+        if cup := self._gripper.cup:  # its last millimetres are meant to touch
+            tool = tool.advanced(-cup.press - _LIP_GAP_M)
         swept = _sweep(tool.apply(self._outline.at(grasp.opening)), tool, float(ceiling.max()))
         blocked = swept[swept[:, 2] < heights.sample(ceiling, swept[:, :2], ceiling.max())]
         if len(blocked):

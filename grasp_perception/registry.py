@@ -11,7 +11,10 @@ from grasp_perception.pipeline import Pipeline
 
 ENTRY_POINT_GROUP = "grasp_bringup.detectors"
 
-_BUILT_IN = {"antipodal": "grasp_perception.detectors.antipodal:Antipodal"}
+_BUILT_IN = {
+    "antipodal": "grasp_perception.detectors.antipodal:Antipodal",
+    "planar": "grasp_perception.detectors.planar:Planar",
+}
 
 
 def load_detector(
@@ -31,6 +34,11 @@ def load_detector(
         raise InputError(f"Cannot load the detector {name!r}: {error}.") from None
     if not hasattr(proposer, "propose"):
         raise InputError(f"{name!r} is not a detector: it has no propose(view) method.")
+    if (needed := getattr(proposer, "grips_with", "pad")) != ("cup" if model.cup else "pad"):
+        raise InputError(
+            f"The detector {name!r} is for {'a suction cup' if needed == 'cup' else 'fingers'}, "
+            f"which {model.name} has not. Pair antipodal with fingers, and planar with suction."
+        )
     return Pipeline(proposer(model), model, workspace)
 
 

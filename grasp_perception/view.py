@@ -27,7 +27,10 @@ class View:
 
 
 class Proposer(Protocol):
-    """A detector before the filter. Its class is called with the cell's GripperModel."""
+    """A detector before the filter. Its class is called with the cell's GripperModel.
+
+    One for suction says so with the class attribute `grips_with = "cup"`.
+    """
 
     def propose(self, view: View) -> Detection:
         """Grasps in the camera frame, in any order, and counts of what it discarded itself."""

@@ -42,7 +42,7 @@ def load(path: Path) -> Mesh:
     import trimesh  # slow to import, and the shipped sets do not need it
 
     pieces = _read(path)
-    whole = trimesh.util.concatenate(pieces)
+    whole: Any = trimesh.util.concatenate(pieces)
     if not len(whole.faces) or np.linalg.matrix_rank(whole.vertices - whole.vertices[0]) < 3:
         raise InputError(f"{path} is empty or flat.")
     thickness, _, length = np.sort(whole.bounding_box_oriented.primitive.extents)

@@ -20,9 +20,10 @@ _DEFAULT_FILE = Path("calibration.yaml")
 
 def calibrate(
     folder: Annotated[
-        Path, Argument(metavar="DIR", help="Images with base_from_tool.csv, or two pose streams.")
-    ],
-    mount: Annotated[str, Option(help="wrist or fixed: where the camera is.")],
+        Path | None,
+        Argument(metavar="DIR", help="Images with base_from_tool.csv, or two pose streams."),
+    ] = None,
+    mount: Annotated[str | None, Option(help="wrist or fixed: where the camera is.")] = None,
     board: Annotated[str | None, Option(metavar="SPEC", help=_SPEC)] = None,
     out: Annotated[
         Path, Option(help="A .yaml file, an easy_handeye2 .calib file, or a folder.")
@@ -33,9 +34,34 @@ def calibrate(
     base_frame: Annotated[str, Option(help="The frame that the poses are in.")] = "base_link",
     tool_frame: Annotated[str, Option(help="The frame that the poses are of.")] = "tool0",
     optical_frame: Annotated[str, Option(help="The images' frame.")] = "camera_color_optical_frame",
+    live: Annotated[
+        bool, Option("--live", help="Move the cell's arm, and record the samples into DIR.")
+    ] = False,
+    cell: Annotated[str | None, Option(help="With --live: a cell's name or file.")] = None,
+    robot: Annotated[str | None, Option(help="With --live: the simulated arm.")] = None,
+    seed: Annotated[int | None, Option(help="With --live: the simulation's seed.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
-    """Finds where the camera is, from a recorded set or two pose streams."""
+    """Finds where the camera is: from a recorded set, from two pose streams, or live."""
+    from grasp_core.errors import InputError
+
+    if live:
+        from grasp_bringup.commands.calibrate_live import run
+
+        if refine_intrinsics:
+            raise InputError(
+                "--live keeps the camera's intrinsics. Refine on its samples afterwards."
+            )
+        file = None if out == _DEFAULT_FILE else str(_file_for(out))
+        run(
+            folder,
+            cell,
+            {"mount": mount, "board": board, "robot": robot, "seed": seed, "calibration": file},
+            as_json,
+        )
+        return
+    if folder is None or mount is None:
+        raise InputError("Give a recorded DIR and --mount, or --live.")
     from calibration.picture import picture_png
     from calibration.saved import Calibration, save_calibration, write_keeping_earlier
 
@@ -43,7 +69,7 @@ def calibrate(
     calibration = Calibration.of(
         solution, base_frame=base_frame, tool_frame=tool_frame, optical_frame=optical_frame
     )
-    out = out / _DEFAULT_FILE if out.is_dir() or not out.suffix else out
+    out = _file_for(out)
     picture, content = out.with_name(f"{out.stem}_residuals.png"), picture_png(solution)
     if kept := save_calibration(calibration, out):
         print(f"The earlier calibration is kept as {kept}.", file=sys.stderr)
@@ -88,6 +114,10 @@ def board(
         print(json.dumps({"board": str(pattern), "paper": paper, "file": str(out)}))
     else:
         print(f"{out}: {pattern}. Print at 100% on {paper}, and measure the bar.")
+
+
+def _file_for(out: Path) -> Path:
+    return out / _DEFAULT_FILE if out.is_dir() or not out.suffix else out
 
 
 def _solve(folder: Path, mount: str, spec: str | None, refine: bool) -> Solution | StreamSolution:

@@ -3,7 +3,8 @@
 import json
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -26,24 +27,31 @@ def _command(run: Runner, description: str) -> Callable[..., None]:
         cell: Annotated[str | None, Option(help="A cell's name or file.")] = None,
         detector: Annotated[str | None, Option(help="A name, or module:Class.")] = None,
         robot: Annotated[str | None, Option(help="ur5, ma2010 or a file.")] = None,
-        gripper: Annotated[str | None, Option(help="robotiq_2f85 or a file.")] = None,
+        gripper: Annotated[str | None, Option(help="A name or a file.")] = None,
         mount: Annotated[str | None, Option(help="The camera's: wrist or fixed.")] = None,
-        planner: Annotated[str | None, Option(help="embedded.")] = None,
+        planner: Annotated[str | None, Option(help="auto, embedded or moveit.")] = None,
         objects: Annotated[str | None, Option(help="household, a file or a mesh folder.")] = None,
         layout: Annotated[str | None, Option(help="pile, packed or scatter.")] = None,
+        calibration: Annotated[str | None, Option(help="A hand-eye calibration's file.")] = None,
+        dry_run: Annotated[bool, Option("--dry-run", help="Plan one pick; never move.")] = False,
+        confirm: Annotated[bool, Option("--confirm", help="Ask before each pick.")] = False,
         out: Annotated[Path | None, Option(help="The log's folder.  [default: in runs/]")] = None,
         as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
     ) -> None:
         start = time.monotonic()
         from grasp_bringup.preflight import check_trial
         from grasp_core.cell import load_cell
+        from grasp_core.errors import InputError
         from grasp_execution.log import claim_folder
         from grasp_execution.rates import describe
 
         overrides: dict[str, Any] = {"n": n, "scenes": scenes, "seed": seed, "detector": detector}
         overrides |= {"robot": robot, "gripper": gripper, "mount": mount, "planner": planner}
-        overrides |= {"objects": objects, "layout": layout}
+        overrides |= {"objects": objects, "layout": layout, "calibration": calibration}
+        overrides |= {"dry_run": dry_run or None, "confirm": confirm or None}
         loaded = load_cell(cell, **overrides)
+        if run is _in_process and (not loaded.simulated or loaded.dry_run or loaded.confirm):
+            raise InputError("A benchmark runs a simulated cell, unattended. Use grasp trial.")
         check_trial(loaded)
         folder = claim_folder(out)
         with _progress_bar(loaded) as report:
@@ -58,6 +66,7 @@ def _command(run: Runner, description: str) -> Callable[..., None]:
 def _through_ros(
     cell: "Cell", name: str | None, overrides: dict[str, Any], folder: Path, report: Report
 ) -> dict[str, Any]:
+    from grasp_bringup.console import Console
     from grasp_bringup.graph import Graph
     from grasp_bringup.processes import Processes
     from grasp_core.errors import GraspError
@@ -65,9 +74,14 @@ def _through_ros(
 
     graph = Graph(cell, name, overrides)
     try:
-        with Processes(graph.trial(folder), graph.environment, folder / "nodes") as processes:
+        with ExitStack() as stack:
+            processes = Processes(graph.trial(folder), graph.environment, folder / "nodes")
+            stack.enter_context(processes)
+            wait: Callable[[], None] = partial(time.sleep, _POLL_S)
+            if cell.confirm or not cell.simulated:
+                wait = stack.enter_context(Console(graph, processes.finished)).attend
             while not processes.finished():
-                time.sleep(_POLL_S)
+                wait()
                 with suppress(FileNotFoundError):
                     report(read_summary(folder))
     except GraspError as error:
@@ -90,7 +104,8 @@ def _progress_bar(cell: "Cell") -> Iterator[Report]:
     from rich.progress import Progress
 
     console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+    shown = console.is_terminal and cell.simulated and not cell.confirm  # it would hide prompts
+    with Progress(console=console, transient=True, disable=not shown) as bar:
         task = bar.add_task("Starting", total=cell.scenes * cell.n)
 
         def report(summary: dict[str, Any]) -> None:

@@ -31,7 +31,7 @@ def assess(
     patch = np.where(np.abs(across)[:, None] <= candidates.opening / 2, patch, 0)
 
     solid = patch > candidates.tip + 0.001
-    filled = solid.any(axis=1)
+    filled = solid.max(axis=1)
     left, right = solid.argmax(axis=1), 2 * half - solid[:, ::-1].argmax(axis=1)
     first = np.where(filled, left, 2 * half).min(axis=0)
     last = np.where(filled, right, 0).max(axis=0)

@@ -57,12 +57,18 @@ class FingerSearch:
 
         depth, index = _promising(fits, steps, top - tips, len(seeds))
         tip, sides = tips[depth, index], steps[depth, :, index]
+        full = int(self._gripper.max_opening / STEP_M + 1e-6)
+        if self._gripper.binary:
+            sides += (full - sides.sum(axis=1, keepdims=True) + np.array([0, 1])) // 2
+            room = floors[(0, 1), sides.clip(max=self._reach - 1), index[:, None]] <= tip[:, None]
+            keep = (room & (sides < self._reach)).all(axis=1)
+            index, tip, sides = index[keep], tip[keep], sides[keep]
         for _ in range(_EXTRA_STEPS):
             further = np.minimum(sides + 1, self._reach - 1)
             wider = np.where(
                 floors[(0, 1), further, index[:, None]] <= tip[:, None], further, sides
             )
-            allowed = wider.sum(axis=1, keepdims=True) * STEP_M <= self._gripper.max_opening
+            allowed = wider.sum(axis=1, keepdims=True) <= full
             sides = np.where(allowed & (wider > sides).all(axis=1, keepdims=True), wider, sides)
 
         axis = np.column_stack([np.cos(angle[index]), np.sin(angle[index])])
