@@ -1,5 +1,5 @@
 """The drivers' action types. Importing them from here ensures that they have been built."""
 
-from control_msgs.action import FollowJointTrajectory, GripperCommand
+from control_msgs.action import FollowJointTrajectory, GripperCommand, ParallelGripperCommand
 
-__all__ = ["FollowJointTrajectory", "GripperCommand"]
+__all__ = ["FollowJointTrajectory", "GripperCommand", "ParallelGripperCommand"]

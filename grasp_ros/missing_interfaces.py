@@ -14,11 +14,18 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from grasp_core.errors import GraspError
+from grasp_core.errors import GraspError, InputError
 from grasp_core.files import cache_dir
 
 _DECLARATIONS = Path(__file__).parent / "interfaces"
-_USES = ("builtin_interfaces", "std_msgs", "geometry_msgs", "trajectory_msgs", "action_msgs")
+_USES = (
+    "builtin_interfaces",
+    "std_msgs",
+    "geometry_msgs",
+    "sensor_msgs",
+    "trajectory_msgs",
+    "action_msgs",
+)
 
 _MANIFEST = """<package format="3">
   <name>{name}</name><version>0.0.0</version><description>{name}</description>
@@ -43,12 +50,15 @@ ament_package()
 """
 
 
-def provide_interfaces() -> None:
+def provide_interfaces(*packages: str) -> None:
+    """Makes these importable. An installed package is always preferred."""
     if find_spec("rclpy") is None:
         raise GraspError('ROS 2 is not installed. Source Jazzy, or run: pip install ".[portable]"')
-    for package in sorted(_DECLARATIONS.iterdir()):
-        if find_spec(package.name) is None:
-            prefix = _built(package)
+    for package in packages:
+        if find_spec(package) is None:
+            if not Path(sys.prefix, "share/rosidl_default_generators").is_dir():
+                raise InputError(f"The ROS package {package} is missing. Install and source it.")
+            prefix = _built(_DECLARATIONS / package)
             # ROS opens these by bare name, which finds a library that is already loaded.
             for library in (prefix / "lib").glob("*.so"):
                 ctypes.CDLL(str(library))
