@@ -27,7 +27,7 @@ class Pad(Model):
 
 
 class Cup(Model):
-    link: str
+    link: str  # its last shape is the cup itself
     center: Point  # of the lip, in that link
     radius: Length
     press: Length  # how far the cup is pushed past the surface, into its spring

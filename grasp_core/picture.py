@@ -24,7 +24,18 @@ def draw_grasps(frame: Frame, grasps: Sequence[Grasp], pad: Pad) -> Array:
     picture = frame.rgb.copy()
     for rank, grasp in reversed(list(enumerate(grasps[:SHOWN], start=1))):
         x, y = grasp.opening / 2, pad.width / 2
-        ends = [(-x, 0, 0), (x, 0, 0), (-x, -y, 0), (-x, y, 0), (x, -y, 0), (x, y, 0)]
+        ends: list[tuple[float, ...]] = [
+            (-x, 0, 0),
+            (x, 0, 0),
+            (-x, -y, 0),
+            (-x, y, 0),
+            (x, -y, 0),
+            (x, y, 0),
+        ]
+        if not grasp.opening:  # a suction cup: a star across its lip
+            ends = [
+                (y * np.cos(a), y * np.sin(a), 0) for a in np.radians([0, 180, 60, 240, 120, 300])
+            ]
         pixels = frame.intrinsics.project(grasp.pose.apply(ends))
         lines = list(np.rint(pixels * 2**_SUBPIXEL_BITS).astype(np.int32).reshape(3, 2, 2))
         color = tuple(255 * part for part in score_color(grasp.score))

@@ -4,8 +4,12 @@ import mujoco
 import numpy as np
 
 from grasp_core.gripper import Cup, GripperModel
+from grasp_core.pose import Array
+from grasp_execution.model import Part
 
-_LIP_POINTS = 12
+_LIP_POINTS = 16
+_BEAD_M = 0.002
+_SOFT = {"solref": [0.01, 1], "solimp": [0.9, 0.95, 0.001, 0.5, 2]}
 _REACH_M = 0.004  # the vacuum draws the lip across a gap this wide
 _WAVINESS_M = 0.0015  # of the surface under the lip, about its own plane
 _MAX_TILT_RAD = np.radians(20)
@@ -19,6 +23,20 @@ def add_suction_drive(spec: mujoco.MjSpec, gripper: GripperModel) -> None:
     assert gripper.cup
     body = spec.body(gripper.cup.link)
     body.add_site(name="cup", pos=gripper.cup.center)
+    # A rigid disc would touch a curved object at one point. Soft beads around the lip wrap it.
+    disc = body.geoms[-1]
+    for x, y in _lip(gripper.cup)[::2]:
+        body.add_geom(
+            size=(_BEAD_M, 0, 0),
+            pos=np.add(gripper.cup.center, (x, y, -_BEAD_M)),
+            gap=_REACH_M,
+            **{
+                key: getattr(disc, key)
+                for key in ("contype", "conaffinity", "priority", "friction")
+            },
+            **_SOFT,
+        )
+    disc.contype = Part.NOTHING
     body.add_joint(
         type=mujoco.mjtJoint.mjJNT_SLIDE,
         axis=(0, 0, 1),
@@ -54,12 +72,16 @@ class Suction:
         )
 
 
+def _lip(cup: Cup) -> Array:
+    angles = np.linspace(0, 2 * np.pi, _LIP_POINTS, endpoint=False)
+    return cup.radius * np.column_stack([np.cos(angles), np.sin(angles)])
+
+
 def _sealed(model: mujoco.MjModel, data: mujoco.MjData, cup: Cup) -> bool:
     """Whether the whole lip lies on one nearly flat patch of one loose object."""
     face = data.site("cup")
     axes = face.xmat.reshape(3, 3)
-    angles = np.linspace(0, 2 * np.pi, _LIP_POINTS, endpoint=False)
-    lip = cup.radius * np.column_stack([np.cos(angles), np.sin(angles)])
+    lip = _lip(cup)
     gaps, bodies, geom = [], set(), np.zeros(1, np.int32)
     for point in lip:
         start = face.xpos + axes @ (*point, -_BEHIND_M)

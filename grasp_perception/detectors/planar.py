@@ -10,7 +10,7 @@ from grasp_core.pose import Array, Pose
 from grasp_perception.view import View
 
 _MARGIN_M = 0.002  # around the lip, for calibration error
-_MAX_ROUGHNESS_M = 0.0022  # RMS about the patch's plane, the depth's own noise included
+_MAX_ROUGHNESS_M = 0.0018  # RMS about the patch's plane, the depth's own noise included
 _MAX_TILT_RAD = np.radians(35)
 _ROOMY_M = 0.012  # this far inside a flat area, the edges no longer matter
 _APART_M = 0.015

@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from grasp_core import Intrinsics, Pose
+from grasp_core.errors import InputError
+
+triples = st.tuples(*[st.floats(-3, 3)] * 3)
+poses = st.builds(Pose.from_rpy, triples, triples)
+
+
+@given(poses, poses, triples)
+def test_composition_is_the_matrix_product(a, b, point):
+    expected = a.as_matrix() @ b.as_matrix() @ (*point, 1)
+    assert (a @ b).apply(point) == pytest.approx(expected[:3], abs=1e-9)
+
+
+@given(poses)
+def test_inverse_and_round_trips(pose):
+    assert (pose @ pose.inverse()).as_matrix() == pytest.approx(np.eye(4), abs=1e-9)
+    for again in (
+        Pose.from_matrix(pose.as_matrix()),
+        Pose.from_quaternion(pose.position, pose.quaternion),
+    ):
+        assert again.as_matrix() == pytest.approx(pose.as_matrix(), abs=1e-9)
+
+
+def test_quaternions_are_x_y_z_w():
+    quarter_turn = Pose.from_quaternion((0, 0, 0), (0, 0, 0.5**0.5, 0.5**0.5))
+    assert quarter_turn.apply((1, 0, 0)) == pytest.approx((0, 1, 0))
+
+
+@pytest.mark.parametrize(
+    "matrix",
+    [
+        np.diag([1, 1, -1, 1]),
+        np.diag([2, 2, 2, 1]),
+        np.eye(3),
+        np.full((4, 4), np.nan),
+        Pose.from_rpy((1, 2, 3)).as_matrix().T,
+    ],
+)
+def test_a_matrix_that_is_no_rigid_motion_is_refused(matrix):
+    with pytest.raises(InputError):
+        Pose.from_matrix(matrix)
+
+
+def test_projection_applies_radial_distortion():
+    camera = Intrinsics(640, 480, 600, 500, 320, 240, (0.1, 0, 0, 0))
+    assert camera.project((0.2, 0, 1))[0] == pytest.approx((320 + 600 * 0.2 * 1.004, 240))

@@ -1,0 +1,107 @@
+"""Only contact and friction hold an object, so bad grasps fail."""
+
+from contextlib import closing
+
+import numpy as np
+import pytest
+from table_scenes import block
+
+from grasp_bringup.bench import run_scene
+from grasp_core import Grasp, Pose
+from grasp_core.cell import load_cell
+from grasp_core.errors import ArmBlockedError
+from grasp_core.height_map import map_workspace
+from grasp_execution import pick
+from grasp_execution.motion import Motion
+from grasp_execution.pick import Outcome
+from grasp_sim.devices import SimulatedDevices
+from grasp_sim.world import World
+
+
+def cell_with(friction=0.75, **overrides):
+    simulation = {"pad_friction": (friction, friction)}
+    return load_cell(layout="packed", planner="embedded", simulation=simulation, **overrides)
+
+
+def attempt(cell, item, offset=(0, 0, 0), meanwhile=lambda world: None):
+    """Picks a block where it really is, plus `offset`. Returns the outcome and the verdict."""
+    with closing(World(cell, 0, [item])) as world:
+        devices = SimulatedDevices(world, cell.parent_from_camera)
+        motion = Motion(cell, devices, devices)
+        heights = map_workspace(devices.capture(), cell.workspace)
+        motion.collisions.observe(heights)
+        on_block = Pose.from_rpy(
+            np.add(offset, (0, 0, 0.02 if cell.gripper_model.cup else 0.006)), (np.pi, 0, 0)
+        )
+        opening, width = (0, 0) if cell.gripper_model.cup else (0.07, 0.04)
+        grasp = Grasp(world.bodies[0].pose @ on_block, opening, 1.0, width)
+        plan = pick.plan_first_reachable([grasp], heights, motion)
+        meanwhile(world)
+        outcome = pick.execute(plan, motion)
+        world.wait(0.5)
+        return outcome, world.judge.verdict()
+
+
+@pytest.mark.parametrize("gripper", ["robotiq_2f85", "pneumatic", "suction"])
+@pytest.mark.parametrize("robot", ["ur5", "ma2010"])
+def test_a_good_grasp_delivers(robot, gripper):
+    outcome, verdict = attempt(cell_with(robot=robot, gripper=gripper), block())
+    assert (outcome, verdict.success, verdict.delivered) == (Outcome.RELEASED, True, ("block",))
+
+
+@pytest.mark.parametrize("gripper", ["robotiq_2f85", "suction"])
+def test_a_grasp_in_the_air_is_empty(gripper):
+    outcome, verdict = attempt(cell_with(gripper=gripper), block(), offset=(0, 0, 0.06))
+    assert (outcome, verdict.success, verdict.delivered) == (Outcome.EMPTY, False, ())
+
+
+def test_slippery_pads_drop_it():
+    """Two pads at 40 N and 0.02 hold 1.6 N, and the block weighs 2 N."""
+    outcome, verdict = attempt(cell_with(friction=0.02), block(0.2))
+    assert (outcome, verdict.success) == (Outcome.DROPPED, False)
+
+
+@pytest.mark.parametrize(
+    ("gripper", "mass", "held"),
+    [
+        ("pneumatic", 3.4, True),
+        ("pneumatic", 4.2, False),
+        ("robotiq_2f85", 4, True),
+        ("robotiq_2f85", 5.2, False),
+    ],
+)
+def test_the_grip_holds_what_friction_allows(gripper, mass, held):
+    """Two pads at 40 N and 0.5 hold 4.1 kg at rest. A load tightens the 2F-85's linkage, whose
+    pads advance 0.17 mm for each millimetre that they close here, so it holds 4.9 kg."""
+    slow = {"tool": 0.25, "approach": 0.05, "acceleration": 1}
+    assert attempt(cell_with(0.5, gripper=gripper, speed=slow), block(mass))[1].success == held
+
+
+def test_the_cup_cannot_lift_more_than_its_pull():
+    outcome, verdict = attempt(cell_with(gripper="suction"), block(2.2))
+    assert (outcome, verdict.success) == (Outcome.DROPPED, False)
+
+
+def test_the_cup_has_no_seal_across_an_edge():
+    assert attempt(cell_with(gripper="suction"), block(), offset=(0.016, 0, 0))[0] == Outcome.EMPTY
+
+
+def test_a_finger_that_lands_on_an_object_stops_the_arm():
+    with pytest.raises(ArmBlockedError, match="Protective stop"):
+        attempt(cell_with(), block(), offset=(0.035, 0, 0))
+
+
+def test_a_calibration_30_mm_off_ruins_the_success_rate():
+    def rate(error):
+        cells = [
+            load_cell(
+                planner="embedded", n=4, seed=seed, simulation={"calibration_error": (error, 0)}
+            )
+            for seed in range(900, 905)
+        ]
+        return np.mean(
+            [a.verdict.success for cell in cells for a, _ in run_scene(cell, 0).attempts]
+        )
+
+    assert rate(0.001) > 0.8
+    assert rate(0.03) < 0.5
