@@ -4,11 +4,16 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any, TypeVar
+from uuid import uuid4
 
 import numpy as np
 from rclpy.action import ActionClient
+from rclpy.action.client import ClientGoalHandle
+from rclpy.client import Client
 from sensor_msgs.msg import JointState
+from unique_identifier_msgs.msg import UUID
 
+from grasp_core.drivers import ArmDriver
 from grasp_core.errors import FaultError
 from grasp_core.pose import Array
 from grasp_ros import names
@@ -16,10 +21,13 @@ from grasp_ros.messages import seconds
 from grasp_ros.node import CellNode
 
 START_UP_S = 30.0
-STALE_JOINTS_S = 0.3
+STALE_JOINTS_S = ArmDriver().timeout
+ANSWER_S = 2.0
 
 _FROZEN_CLOCK_S = 4.0
-_ANSWER_S = 2.0
+_SETTLE_S = 0.5
+_DEAF_S = 0.15
+_CATCH_UP_S = 0.15
 _POLL_S = 0.01
 
 T = TypeVar("T")
@@ -41,16 +49,42 @@ class Connection:
         self._stamps: dict[str, float] = {}
         self._heard: dict[str, tuple[float, float]] = {}  # by the cell's clock and the wall's
         self._ticked = (node.now(), time.monotonic())
+        self._polled = time.monotonic()
         self._arm_joints = node.cell.arm_model.joint_names
         # The arm's and the gripper's drivers may each publish their own joints.
         node.create_subscription(JointState, names.JOINT_STATES, self._on_joints, names.SENSOR)
 
     def poll(self, timeout: float = 0.0) -> None:
         """Handles what has arrived, waiting up to `timeout` for it, and runs every watcher."""
-        self.node.receive(timeout)
-        self._require_running()
-        for watcher in self.watchers:
-            watcher()
+        # After a long computation at rest, silence may be the executor's own: threads that read
+        # devices were held up too. They get a moment to catch up before it counts as a fault.
+        was_deaf = time.monotonic() - self._polled > _DEAF_S
+        patience = time.monotonic() + _CATCH_UP_S * was_deaf
+        while True:
+            self.node.receive(timeout)
+            self._require_running()
+            self._polled = time.monotonic()
+            try:
+                for watcher in self.watchers:
+                    watcher()
+                return
+            except FaultError:
+                if time.monotonic() >= patience:
+                    raise
+                timeout = _POLL_S
+
+    def pause(self, duration: float) -> None:
+        """Waits, by the wall's clock, and keeps watch."""
+        end = time.monotonic() + duration
+        while time.monotonic() < end:
+            self.poll(_POLL_S)
+
+    def silence(self, joints: list[str]) -> float:
+        """How long the quietest of these joints has gone unreported, once it has been reported."""
+        heard = [self._heard[name] for name in joints if name in self._heard]
+        # A simulator's clock can leap ahead between two messages, so both clocks must agree.
+        now, wall = self.node.now(), time.monotonic()
+        return max((min(now - at, wall - at_wall) for at, at_wall in heard), default=0.0)
 
     def await_joints(self) -> None:
         self.wait_unwatched(
@@ -65,7 +99,7 @@ class Connection:
         asked = time.monotonic()
         self.wait(
             lambda: all(self._heard.get(name, (0, 0))[1] > asked for name in joints),
-            _ANSWER_S,
+            ANSWER_S,
             lambda: f"The joint states of {', '.join(joints)} have stopped.",
         )
         return np.array([self._positions[name] for name in joints])
@@ -96,27 +130,46 @@ class Connection:
         self.wait_unwatched(client.server_is_ready, START_UP_S, f"No driver offers {name}.")
         return client
 
+    def service_client(self, kind: type, name: str) -> Any:
+        client = self.node.create_client(kind, self.node.device(name))
+        self.wait_unwatched(client.service_is_ready, START_UP_S, f"No driver offers {name}.")
+        return client
+
+    def call(self, client: Client, request: Any) -> Any:
+        self.poll()
+        answer = client.call_async(request)
+        self.wait(answer.done, ANSWER_S, lambda: f"{client.srv_name} does not answer.")
+        return answer.result()
+
     def perform(
-        self, client: ActionClient, goal: Any, timeout: float, device: str, cancel: bool
+        self,
+        client: ActionClient,
+        goal: Any,
+        timeout: float,
+        device: str,
+        cancel: bool,
+        answer: float = ANSWER_S,
     ) -> Any:
         """The action's wrapped result. With `cancel`, any failure on the way stops the goal."""
         self.poll()
-        sent = client.send_goal_async(goal)
+        identity = UUID(uuid=list(uuid4().bytes))
+        sent = client.send_goal_async(goal, goal_uuid=identity)
         try:
-            self.wait(sent.done, _ANSWER_S, lambda: f"The {device} does not answer.")
+            self.wait(sent.done, answer, lambda: f"The {device} does not answer.")
             if not sent.result().accepted:
                 raise FaultError(f"The {device} rejected its goal.")
             ended = sent.result().get_result_async()
             self.wait(ended.done, timeout, lambda: f"The {device} did not finish in time.")
             return ended.result()
         except BaseException:
-            if cancel and self.settled(sent) and sent.result().accepted:
-                self.settled(sent.result().cancel_goal_async())
+            # A goal whose acceptance was lost on the way may be running all the same.
+            if cancel and (not self.settled(sent) or sent.result().accepted):
+                self.settled(ClientGoalHandle(client, identity, None).cancel_goal_async())
             raise
 
     def settled(self, future: Any) -> bool:
         """Waits briefly for an answer, even after a fault: for the calls that stop things."""
-        deadline = time.monotonic() + _ANSWER_S / 4
+        deadline = time.monotonic() + _SETTLE_S
         while not future.done() and time.monotonic() < deadline:
             self.node.receive(_POLL_S)
         return future.done()
@@ -133,10 +186,11 @@ class Connection:
             raise FaultError("The clock has stopped: the simulator is not answering.")
 
     def _watch_joints(self) -> None:
-        # A simulator's clock can leap ahead between two messages, so both clocks must agree.
-        heard, heard_wall = min(self._heard.get(name, (np.inf,) * 2) for name in self._arm_joints)
-        if min(self.node.now() - heard, time.monotonic() - heard_wall) > STALE_JOINTS_S:
-            raise FaultError(f"The joint states are stale: none for {STALE_JOINTS_S} s.")
+        timeout = self.node.cell.arm_driver.timeout
+        if self.silence(self._arm_joints) > timeout:
+            raise FaultError(
+                f"The joint states are stale: none for {timeout:g} s. Check the link to the arm."
+            )
 
     def _on_joints(self, message: JointState) -> None:
         """A driver that repeats an old reading, stamp and all, has not been heard from."""

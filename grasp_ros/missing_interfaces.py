@@ -29,7 +29,8 @@ _USES = (
 
 _MANIFEST = """<package format="3">
   <name>{name}</name><version>0.0.0</version><description>{name}</description>
-  <maintainer email="maintainers@example.org">grasp_bringup</maintainer><license>Apache-2.0</license>
+  <maintainer email="maintainers@example.org">grasp_bringup</maintainer>
+  <license>Apache-2.0</license>
   <member_of_group>rosidl_interface_packages</member_of_group>
 </package>
 """
