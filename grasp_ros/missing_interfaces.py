@@ -56,14 +56,17 @@ def provide_interfaces(*packages: str) -> None:
     if find_spec("rclpy") is None:
         raise GraspError('ROS 2 is not installed. Source Jazzy, or run: pip install ".[portable]"')
     for package in packages:
-        if find_spec(package) is None:
+        # A spawned process inherits the path to a built package, but not its loaded libraries.
+        found = find_spec(package)
+        if found is None or "/grasp_bringup/interfaces/" in (found.origin or ""):
             if not Path(sys.prefix, "share/rosidl_default_generators").is_dir():
                 raise InputError(f"The ROS package {package} is missing. Install and source it.")
             prefix = _built(_DECLARATIONS / package)
             # ROS opens these by bare name, which finds a library that is already loaded.
             for library in (prefix / "lib").glob("*.so"):
                 ctypes.CDLL(str(library))
-            sys.path.append(str(prefix / "python"))
+            if found is None:
+                sys.path.append(str(prefix / "python"))
 
 
 def _built(package: Path) -> Path:

@@ -6,7 +6,7 @@ from grasp_core.cell import Cell
 from grasp_core.errors import UnsafeTrajectoryError
 from grasp_core.pose import Array
 from grasp_core.trajectory import Trajectory
-from grasp_execution.gate import sweep, tool_speeds
+from grasp_execution.gate import peak_speed, sweep
 
 MAX_POINTS = 200
 PATH_TOLERANCE_RAD = 2e-4  # 0.4 mm at an MA2010's full reach
@@ -68,5 +68,5 @@ def _from(start: Array, trajectory: Trajectory) -> Trajectory:
 
 
 def _tool_speed(trajectory: Trajectory, cell: Cell) -> float:
-    times, path, _ = sweep(trajectory, cell)
-    return float(tool_speeds(path, trajectory.spline(times, 1), cell).max())
+    times, _, tool = sweep(trajectory, cell)
+    return peak_speed(times, tool)

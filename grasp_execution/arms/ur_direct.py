@@ -62,6 +62,8 @@ class UrDirectArm(ReportingArm):
         self._ask(self._cell.arm_driver.model_dump() | self._cell.payload.model_dump(), START_UP_S)
 
     def _ask(self, request: object, timeout: float, pulse: bool = False) -> None:
+        self._answered, due = False, 0.0
+
         def answered() -> bool:
             nonlocal due
             if pulse and time.monotonic() > due:
@@ -69,7 +71,6 @@ class UrDirectArm(ReportingArm):
                 self._tell(None)
             return self._answered
 
-        self._answered, due = False, 0.0
         self._tell(request)
         self._connection.wait(answered, timeout, lambda: "The arm did not finish in time.")
 
