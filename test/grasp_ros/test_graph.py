@@ -231,7 +231,7 @@ def test_goals_pass_the_gate_and_no_sample_is_taken_while_moving(tmp_path):
             )
 
         for pose, frame, cause in (
-            (view.advanced(0.6), "base_link", "collide"),
+            (view.advanced(0.45), "base_link", "collide"),
             (view, "map", "must be in base_link"),
         ):
             results.clear()
