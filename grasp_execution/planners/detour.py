@@ -7,20 +7,22 @@ from ompl import base, geometric, util
 
 from grasp_core.errors import UnreachableError
 from grasp_core.pose import Array
+from grasp_execution.planners.base import SEARCH_S
 
-_TIME_LIMIT_S = 2.0
-_ROOM_RAD = 1.2  # how far a joint may stray outside the range from its start to its goal
 _SEED = 1
 
 
-def find_detour(start: Array, goal: Array, limits: Array, clear: Callable[[Array], bool]) -> Array:
-    """Corners (n, 6) from `start` to `goal`. `clear` judges the straight moves through (k, 6)."""
+def find_detour(start: Array, goal: Array, room: Array, clear: Callable[[Array], bool]) -> Array:
+    """Corners (n, 6) from `start` to `goal`, inside the joint bounds `room` (2, 6).
+
+    `clear` judges the straight moves through (k, 6).
+    """
     util.noOutputHandler()
     util.RNG.setSeed(_SEED)
     space, bounds = base.RealVectorStateSpace(6), base.RealVectorBounds(6)
     for joint in range(6):
-        bounds.setLow(joint, max(limits[0, joint], min(start[joint], goal[joint]) - _ROOM_RAD))
-        bounds.setHigh(joint, min(limits[1, joint], max(start[joint], goal[joint]) + _ROOM_RAD))
+        bounds.setLow(joint, room[0, joint])
+        bounds.setHigh(joint, room[1, joint])
     space.setBounds(bounds)
 
     def to_state(joints: Array) -> base.State:
@@ -44,7 +46,7 @@ def find_detour(start: Array, goal: Array, limits: Array, clear: Callable[[Array
     planner = geometric.RRTConnect(information)
     planner.setRange(0.5)
     setup.setPlanner(planner)
-    setup.solve(_TIME_LIMIT_S)
+    setup.solve(SEARCH_S)
     if not setup.haveExactSolutionPath():
         raise UnreachableError("There is no way around the obstacles.")
     path = setup.getSolutionPath()

@@ -1,20 +1,17 @@
 """The planner that needs no MoveIt."""
 
-from collections.abc import Callable
+from contextlib import suppress
 from itertools import pairwise
 
 import numpy as np
 
-from grasp_core.cell import Cell
 from grasp_core.errors import UnreachableError
 from grasp_core.links import as_pose
 from grasp_core.pose import Array, Pose
 from grasp_core.protocols import Hand
 from grasp_core.trajectory import Trajectory
-from grasp_execution.collisions import Collisions
-from grasp_execution.gate import violation
+from grasp_execution.planners.base import BasePlanner
 from grasp_execution.planners.detour import find_detour
-from grasp_execution.planners.ik import InverseKinematics
 from grasp_execution.planners.timing import join, time_path
 
 _LINE_STEP_M = 0.02
@@ -23,28 +20,19 @@ _MAX_JUMP_RAD = 0.35  # a larger change over one step of a line is a singularity
 _VOLUME_STEP_RAD = 0.01
 
 
-class EmbeddedPlanner:
-    def __init__(self, cell: Cell, collisions: Collisions, poll: Callable[[], None]) -> None:
-        self._poll = poll
-        self._cell = cell
-        self._collisions = collisions
-        self._ik = InverseKinematics(cell)
+class EmbeddedPlanner(BasePlanner):
+    def _free(self, ends: Array, room: Array, hand: Hand) -> Trajectory:
+        with suppress(UnreachableError):
+            return self._through(ends, hand)
+        corners = find_detour(ends[0], ends[1], room, lambda path: self._clear(path, hand))
+        return self._through(corners, hand)
 
-    def free(self, start: Array, goal: Pose, hand: Hand) -> Trajectory:
-        # Goals near home keep the arm in one posture, and its cable from winding up.
-        end = self._ik.nearest(goal, np.array(self._cell.arm_model.home))
-        corners = np.array([start, end])
-        if not self._clear(corners, hand):
-            for place, joints in (("start", start), ("goal", end)):
-                if hit := self._collisions.first_hit(joints[None], hand):
-                    raise UnreachableError(f"At the {place}, {hit} collide.")
-            limits = self._cell.arm_model.limits
-            corners = find_detour(start, end, limits, lambda path: self._clear(path, hand))
+    def _through(self, corners: Array, hand: Hand) -> Trajectory:
         speed = self._cell.speed.tool
         moves = [time_path(np.array(pair), self._cell, speed) for pair in pairwise(corners)]
         return self._checked(join(moves), hand)
 
-    def straight(self, start: Array, goal: Pose, hand: Hand, speed: float) -> Trajectory:
+    def _straight(self, start: Array, goal: Pose, hand: Hand, speed: float) -> Trajectory:
         begin = as_pose(self._cell.base_from_tool(start))
         length = float(np.linalg.norm(goal.position - begin.position))
         steps = int(max(length / _LINE_STEP_M, begin.angle_to(goal) / _LINE_STEP_RAD)) + 2
@@ -53,7 +41,6 @@ class EmbeddedPlanner:
             path.append(self._ik.nearest(begin.interpolate(goal, fraction), path[-1]))
         if np.abs(np.diff(path, axis=0)).max() > _MAX_JUMP_RAD:
             raise UnreachableError("The straight line passes a singularity or a joint limit.")
-        speed = min(speed, self._cell.speed.tool)
         return self._checked(time_path(np.array(path), self._cell, speed), hand)
 
     def _clear(self, path: Array, hand: Hand) -> bool:
@@ -61,11 +48,5 @@ class EmbeddedPlanner:
         self._poll()
         count = int(np.abs(path[-1] - path[0]).max() / _VOLUME_STEP_RAD) + 2
         tool = self._cell.base_from_tool(np.linspace(path[0], path[-1], count))[:, :3, 3]
-        return self._cell.allowed.contains(tool).all() and not self._collisions.first_hit(
-            path, hand
-        )
-
-    def _checked(self, trajectory: Trajectory, hand: Hand) -> Trajectory:
-        if problem := violation(trajectory, hand, self._cell, self._collisions):
-            raise UnreachableError(f"On the way, {problem}.")
-        return trajectory
+        inside = bool(self._cell.allowed.contains(tool).all())
+        return inside and not self._collisions.first_hit(path, hand)

@@ -19,7 +19,7 @@ _HEADROOM = 1.002  # the gate samples the tool's speed at other instants
 
 def time_path(path: Array, cell: Cell, tool_speed: float) -> Trajectory:
     """The fastest rest-to-rest motion along the spline through evenly spaced `path` (n, 6)."""
-    if np.ptp(path, axis=0).max() < _NO_MOTION_RAD:
+    if is_still(path):
         return Trajectory(np.array([0, _NO_MOTION_S]), path[[0, -1]], np.zeros((2, 6)))
     # The points crowd at both ends, where the speed changes.
     grid = (1 - np.cos(np.linspace(0, np.pi, _GRID_POINTS))) / 2
@@ -41,15 +41,22 @@ def time_path(path: Array, cell: Cell, tool_speed: float) -> Trajectory:
     rates[[0, -1]] = 0
     times = np.concatenate([[0], np.cumsum(2 * np.diff(grid) / (rates[:-1] + rates[1:]))])
     trajectory = Trajectory(times, joints, slopes * rates[:, None])
-
     # The limits hold at the grid points; this makes them hold between the points too.
+    return trajectory.slowed(excess(trajectory, cell, tool_speed))
+
+
+def is_still(path: Array) -> bool:
+    return bool(np.ptp(path, axis=0).max() < _NO_MOTION_RAD)
+
+
+def excess(trajectory: Trajectory, cell: Cell, tool_speed: float) -> float:
+    """The factor by which to slow `trajectory` so that it just keeps to every limit."""
     times, _, tool = sweep(trajectory, cell)
-    excess = max(
+    return _HEADROOM * max(
         (trajectory.peak_speeds() / cell.arm_model.speeds).max(),
         np.sqrt(trajectory.peak_accelerations().max() / cell.speed.acceleration),
         peak_speed(times, tool) / tool_speed,
     )
-    return trajectory.slowed(excess * _HEADROOM)
 
 
 def join(trajectories: list[Trajectory]) -> Trajectory:
