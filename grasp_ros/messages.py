@@ -2,12 +2,14 @@
 
 from array import array
 from collections.abc import Mapping, Sequence
+from copy import copy
 
 import numpy as np
 from builtin_interfaces.msg import Duration, Time
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from geometry_msgs import msg as geometry
 from rosbags.image import ImageError, image_to_cvimage
+from rosbags.image.image import to_cvtype
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
@@ -20,6 +22,7 @@ from grasp_core.pose import Array, Pose
 from grasp_core.trajectory import Trajectory
 
 _METRES_PER_UNIT = {"16UC1": 0.001, "mono16": 0.001, "32FC1": 1.0}
+_OPENCV_LENSES = ("plumb_bob", "rational_polynomial")
 
 
 def seconds(time: Time | Duration) -> float:
@@ -107,12 +110,41 @@ def info_message(intrinsics: Intrinsics, at: Header) -> CameraInfo:
         header=at,
         width=intrinsics.width,
         height=intrinsics.height,
-        distortion_model="plumb_bob",
+        distortion_model="rational_polynomial" if len(intrinsics.distortion) > 5 else "plumb_bob",
         d=list(intrinsics.distortion or (0.0,) * 5),
         k=intrinsics.matrix.ravel(),
         r=np.eye(3).ravel(),
         p=np.column_stack([intrinsics.matrix, np.zeros(3)]).ravel(),
     )
+
+
+def to_intrinsics(info: CameraInfo) -> Intrinsics:
+    if info.distortion_model not in _OPENCV_LENSES and (info.distortion_model or any(info.d)):
+        raise InputError(
+            f"The distortion model is {info.distortion_model!r}. Calibrate the camera as "
+            f"{' or '.join(_OPENCV_LENSES)}."
+        )
+    fx, _, cx, _, fy, cy = info.k[:6].tolist()
+    return Intrinsics(info.width, info.height, fx, fy, cx, cy, tuple(info.d))
+
+
+def to_pixels(image: Image, encoding: str | None = None) -> Array:
+    """The image, converted to `encoding` if one is given."""
+    try:
+        bits, _, _, channels = to_cvtype(image.encoding)
+        row = image.width * channels * bits // 8
+        if image.step < row or len(image.data) != image.height * image.step or not image.data:
+            raise ImageError(
+                f"{len(image.data)} bytes in rows of {image.step} are not "
+                f"{image.width} x {image.height} of {image.encoding}"
+            )
+        if image.step > row:  # the decoder knows nothing of padded rows
+            rows = np.frombuffer(image.data, np.uint8).reshape(image.height, image.step)
+            image = copy(image)
+            image.data = array("B", rows[:, :row].tobytes())
+        return image_to_cvimage(image, encoding)
+    except ImageError as error:
+        raise InputError(f"Cannot decode an image: {error}.") from None
 
 
 def to_frame(color: Image, depth: Image, info: CameraInfo, base_from_camera: Pose | None) -> Frame:
@@ -123,14 +155,14 @@ def to_frame(color: Image, depth: Image, info: CameraInfo, base_from_camera: Pos
             f"Depth is in {depth.header.frame_id!r} but colour in {color.header.frame_id!r}. "
             "Use depth that is aligned to colour."
         )
-    try:
-        rgb, units = image_to_cvimage(color, "rgb8"), image_to_cvimage(depth)
-    except (ImageError, TypeError) as error:
-        raise InputError(f"Cannot decode an image: {error}.") from None
-    fx, _, cx, _, fy, cy = info.k[:6].tolist()
-    intrinsics = Intrinsics(info.width, info.height, fx, fy, cx, cy, tuple(info.d))
-    metres = units * np.float32(_METRES_PER_UNIT[depth.encoding])
-    return Frame(rgb, metres, intrinsics, base_from_camera, seconds(color.header.stamp))
+    if info.header.frame_id not in ("", color.header.frame_id):
+        raise InputError(
+            f"The intrinsics are of {info.header.frame_id!r} but colour is in "
+            f"{color.header.frame_id!r}. Use the colour image's camera_info."
+        )
+    rgb, stamp = to_pixels(color, "rgb8"), seconds(color.header.stamp)
+    metres = to_pixels(depth) * np.float32(_METRES_PER_UNIT[depth.encoding])
+    return Frame(rgb, metres, to_intrinsics(info), base_from_camera, stamp)
 
 
 def trajectory_message(trajectory: Trajectory, names: Sequence[str]) -> JointTrajectory:
