@@ -1,0 +1,3 @@
+from grasp_perception.realsense import main
+
+main()
