@@ -13,7 +13,7 @@ from typing import Self
 from grasp_bringup.graph import NodeSpec
 from grasp_core.errors import GraspError, InputError
 
-_STOP_S = 2.0
+_STOP_S = 3.0
 _PR_SET_PDEATHSIG = 1
 
 

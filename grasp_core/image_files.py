@@ -55,13 +55,15 @@ def read_intrinsics(path: Path, size: tuple[int, int]) -> Intrinsics:
 
 def _read_matrix(path: Path) -> list[float]:
     text = read_bytes(path, MAX_YAML_BYTES).decode("utf-8-sig", errors="replace")
-    words = re.findall(r'[^\s,;"\[\]]+', re.sub("#.*", "", text))
+    if ";" in text:  # a spreadsheet that separates cells with semicolons writes decimal commas
+        text = text.replace(",", ".")
+    rows = [re.findall(r'[^\s,;"\[\]]+', line.partition("#")[0]) for line in text.splitlines()]
+    words = [word for row in rows if row and not row[0][0].isalpha() for word in row]  # no titles
     try:
         return np.array(words, dtype=float).reshape(9).tolist()
     except ValueError:
         raise InputError(
-            f"{path} must hold just the 9 numbers of a 3 x 3 camera matrix, as UTF-8 text "
-            "with decimal points."
+            f"{path} must hold just the 9 numbers of a 3 x 3 camera matrix, as UTF-8 text."
         ) from None
 
 

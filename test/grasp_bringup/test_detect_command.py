@@ -27,7 +27,7 @@ def files(tmp_path):
         (tmp_path / f"cut_{name}").write_bytes(content[: len(content) // 2])
     (tmp_path / "info.yaml").write_text(INFO)
     (tmp_path / "echoed.yaml").write_text(ECHOED)
-    (tmp_path / "k.txt").write_text("615;0;319.5\r\n0;615;239.5\r\n\r\n0;0;1\r\n")
+    (tmp_path / "k.txt").write_text("Camera 2;;\r\n615;0;319,5\r\n0;615;239,5\r\n\r\n0;0;1\r\n")
     (tmp_path / "hd.yaml").write_text(INFO.replace("640", "848").replace("319.5", "423.5"))
     (tmp_path / "hd.txt").write_text("920 0 639.5 0 920 359.5 0 0 1")
     return tmp_path
