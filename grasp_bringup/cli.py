@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from grasp_bringup.commands import calibrate, detect, trial
+from grasp_bringup.commands import calibrate, detect, doctor, trial
 
 _INTERRUPTED = 130
 
@@ -20,6 +20,7 @@ app.command("trial")(trial.trial)
 app.command("detect")(detect.detect)
 app.command("calibrate")(calibrate.calibrate)
 app.command("board")(calibrate.board)
+app.command("doctor")(doctor.doctor)
 app.add_typer(bench, name="bench")
 bench.command("clutter")(trial.clutter)
 
