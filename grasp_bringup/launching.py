@@ -1,5 +1,6 @@
 """The graph as launch actions, for the files in launch/."""
 
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -82,9 +83,12 @@ def _description(start: Start, more: dict[str, str]) -> LaunchDescription:
     declared = _CELL_KEYS | _COMMON | more
 
     def set_up(context: LaunchContext) -> list[Any]:
-        # launch itself accepts a misspelt argument without a word.
+        # launch accepts a misspelt argument without a word. If another file includes this one,
+        # the arguments may be that file's.
+        file = Path(context.locals.current_launch_file_path).name
+        started_directly = any(word.endswith(file) for word in sys.argv)
         for name in (word.partition(":=")[0] for word in context.argv if ":=" in word):
-            if name not in declared:
+            if started_directly and name not in declared:
                 raise UnknownNameError("launch argument", name, declared)
         arguments = {name: context.launch_configurations[name] for name in declared}
         rviz = _is_true(arguments, "rviz")
