@@ -13,7 +13,7 @@ from grasp_core.trajectory import Trajectory
 from grasp_execution.collisions import Collisions
 from grasp_execution.gate import violation
 from grasp_execution.planners.ik import InverseKinematics
-from grasp_execution.planners.timing import is_still, time_path
+from grasp_execution.planners.timing import is_nudge, time_path
 
 SEARCH_S = 2.0
 
@@ -30,16 +30,17 @@ class BasePlanner(ABC):
     def free(self, start: Array, goal: Pose, hand: Hand) -> Trajectory:
         # Goals near home keep the arm in one posture, and its cable from winding up.
         ends = self._ends(start, goal, hand, near=np.array(self._cell.arm_model.home))
-        if is_still(ends):
-            return time_path(ends, self._cell, self._cell.speed.tool)
+        if is_nudge(ends):
+            return self._checked(time_path(ends, self._cell, self._cell.speed.tool), hand)
         room = np.array([ends.min(axis=0) - _ROOM_RAD, ends.max(axis=0) + _ROOM_RAD])
         return self._free(ends, room.clip(*self._cell.arm_model.limits), hand)
 
     def straight(self, start: Array, goal: Pose, hand: Hand, speed: float) -> Trajectory:
         ends = self._ends(start, goal, hand, near=start)
-        if is_still(ends):
-            return time_path(ends, self._cell, speed)
-        return self._straight(start, goal, hand, min(speed, self._cell.speed.tool))
+        speed = min(speed, self._cell.speed.tool)
+        if is_nudge(ends):
+            return self._checked(time_path(ends, self._cell, speed), hand)
+        return self._straight(start, goal, hand, speed)
 
     @abstractmethod
     def _free(self, ends: Array, room: Array, hand: Hand) -> Trajectory:

@@ -12,15 +12,16 @@ from grasp_core.trajectory import Trajectory
 from grasp_execution.gate import peak_speed, sweep
 
 _GRID_POINTS = 25
-_NO_MOTION_RAD = 1e-5
-_NO_MOTION_S = 0.05
+_NUDGE_RAD = 0.01  # a move this short is one cubic: TOPP-RA and MoveIt both fail on tiny ones
+_NUDGE_S = 0.05
 _HEADROOM = 1.002  # the gate samples the tool's speed at other instants
 
 
 def time_path(path: Array, cell: Cell, tool_speed: float) -> Trajectory:
     """The fastest rest-to-rest motion along the spline through evenly spaced `path` (n, 6)."""
-    if is_still(path):
-        return Trajectory(np.array([0, _NO_MOTION_S]), path[[0, -1]], np.zeros((2, 6)))
+    if is_nudge(path):
+        nudge = Trajectory(np.array([0, _NUDGE_S]), path[[0, -1]], np.zeros((2, 6)))
+        return nudge.slowed(max(1, excess(nudge, cell, tool_speed)))
     # The points crowd at both ends, where the speed changes.
     grid = (1 - np.cos(np.linspace(0, np.pi, _GRID_POINTS))) / 2
     curve = toppra.SplineInterpolator(np.linspace(0, 1, len(path)), path)
@@ -45,8 +46,8 @@ def time_path(path: Array, cell: Cell, tool_speed: float) -> Trajectory:
     return trajectory.slowed(excess(trajectory, cell, tool_speed))
 
 
-def is_still(path: Array) -> bool:
-    return bool(np.ptp(path, axis=0).max() < _NO_MOTION_RAD)
+def is_nudge(path: Array) -> bool:
+    return bool(np.ptp(path, axis=0).max() < _NUDGE_RAD)
 
 
 def excess(trajectory: Trajectory, cell: Cell, tool_speed: float) -> float:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError, SubElement, fromstring, tostring
 
-from pydantic import Field
+from pydantic import Field, PositiveFloat
 from scipy.spatial.transform import Rotation
 
 from grasp_core.cell import Cell
@@ -33,10 +33,20 @@ class OwnFile(Model):
     pilz_industrial_motion_planner: Parameters = Field(default_factory=dict)
 
 
+class _LineLimits(Model):
+    """Pilz's `cartesian_limits`."""
+
+    max_trans_vel: PositiveFloat
+    max_trans_acc: PositiveFloat
+    max_trans_dec: float
+    max_rot_vel: PositiveFloat
+
+
 @dataclass(frozen=True)
 class Configuration:
     group: str
     parameters: Parameters
+    line_speed: float  # m/s, of which a request for a straight move gives a fraction
     fixed_links: tuple[str, ...]  # no joint of the arm moves them
     flange_links: tuple[str, ...]  # all six do
 
@@ -67,7 +77,9 @@ def configure(cell: Cell) -> Configuration:
     moved = _moved_links(urdf, robot.joint_names[0])
     fixed = {link.get("name", "") for link in urdf.findall("link")} - moved
     flange = _moved_links(urdf, robot.joint_names[-1])
-    return Configuration(own.group, parameters, tuple(sorted(fixed)), tuple(sorted(flange)))
+    limits = parameters["robot_description_planning"]["cartesian_limits"]
+    speed = validate(_LineLimits, limits, f"{source}: cartesian_limits").max_trans_vel
+    return Configuration(own.group, parameters, speed, tuple(fixed), tuple(flange))
 
 
 def _defaults(cell: Cell, group: str) -> Parameters:

@@ -1,7 +1,6 @@
 """OMPL for free moves and Pilz LIN for straight ones. MoveIt plans, and never executes."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -18,10 +17,10 @@ from grasp_execution.planners.base import SEARCH_S, BasePlanner
 from grasp_execution.planners.moveit.bodies import scene_bodies
 from grasp_execution.planners.moveit.configuration import configure
 from grasp_execution.planners.moveit.process import WorkerProcess
-from grasp_execution.planners.moveit.requests import Body, Request
+from grasp_execution.planners.moveit.requests import Body, Request, SearchTimeError
 from grasp_execution.planners.timing import excess
 
-_FREE_TRIES = 3  # OMPL finds another path each time, should the gate refuse one
+_FREE_TRIES = 6  # a path may graze something between OMPL's checks, and the next one differs
 _SLOW_PACE = 0.3  # Pilz refuses a line that is too fast for a joint, and never slows it
 
 
@@ -35,15 +34,17 @@ class MoveItPlanner(BasePlanner):
 
     def _free(self, ends: Array, room: Array, hand: Hand) -> Trajectory:
         request = Request(self._bodies(hand), ends[0], ends[1], room, self._cruise(ends))
-        for _ in range(_FREE_TRIES - 1):
-            planned = self._worker.plan(request)
-            with suppress(UnreachableError):
-                return self._limited(planned, hand, self._cell.speed.tool)
-        return self._limited(self._worker.plan(request), hand, self._cell.speed.tool)
+        for _ in range(_FREE_TRIES):
+            try:
+                return self._limited(self._worker.plan(request), hand, self._cell.speed.tool)
+            except SearchTimeError:
+                raise
+            except UnreachableError as error:
+                refusal = str(error)
+        raise UnreachableError(refusal)
 
     def _straight(self, start: Array, goal: Pose, hand: Hand, speed: float) -> Trajectory:
-        limits = self._config.parameters["robot_description_planning"]["cartesian_limits"]
-        fraction = min(1.0, speed / limits["max_trans_vel"])
+        fraction = min(1.0, speed / self._config.line_speed)
         request = Request(self._bodies(hand), start, goal, self._cell.arm_model.limits, fraction)
         try:
             planned = self._worker.plan(request)

@@ -3,9 +3,14 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from grasp_core.errors import UnreachableError
 from grasp_core.pose import Array, Pose
 
 TOOL_LINK = "grasp_tool"
+
+
+class SearchTimeError(UnreachableError):
+    """OMPL used all of its time, so asking again is of no use."""
 
 
 class Solid(NamedTuple):

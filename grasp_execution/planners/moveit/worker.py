@@ -15,13 +15,13 @@ from moveit_msgs.msg import Constraints, MoveItErrorCodes
 from ruamel.yaml import YAML
 
 from grasp_core.cell import Cell
-from grasp_core.errors import GraspError, InputError, UnreachableError
+from grasp_core.errors import InputError, UnreachableError
 from grasp_core.files import one_line
 from grasp_core.links import as_pose
 from grasp_core.pose import Pose
 from grasp_core.trajectory import Trajectory
 from grasp_execution.planners.moveit.configuration import Configuration
-from grasp_execution.planners.moveit.requests import TOOL_LINK, Request
+from grasp_execution.planners.moveit.requests import TOOL_LINK, Request, SearchTimeError
 from grasp_execution.planners.moveit.scene import Scene
 from grasp_ros.messages import header, pose_message, to_trajectory
 
@@ -74,9 +74,13 @@ class Worker:
         result = component.plan(settings, planning_scene=scene.planning_scene)
         if not result:  # it may hold a trajectory even so
             code = result.error_code.val
-            raise UnreachableError(f"MoveIt found no way: {_REASONS.get(code, code)}.")
+            kind = SearchTimeError if code == MoveItErrorCodes.TIMED_OUT else UnreachableError
+            raise kind(f"MoveIt found no way: {_REASONS.get(code, code)}.")
         message = result.trajectory.get_robot_trajectory_msg().joint_trajectory
-        return to_trajectory(message, self._cell.arm_model.joint_names, request.start)
+        try:
+            return to_trajectory(message, self._cell.arm_model.joint_names, request.start)
+        except InputError as error:
+            raise UnreachableError(f"MoveIt's plan is malformed. {error}") from None
 
     def _require_same_arm(self, group: str) -> None:
         robot = self._cell.arm_model
@@ -114,7 +118,7 @@ def serve(pipe: Connection, folder: Path) -> None:
         request = pipe.recv()
         try:
             pipe.send(worker.plan(request))
-        except GraspError as error:
+        except UnreachableError as error:
             pipe.send(error)
 
 
