@@ -18,8 +18,8 @@ _MIN_READINGS = 0.2  # of the image
 
 _ALIGN = "Start realsense-ros with align_depth.enable:=true"
 _LOSSY = (
-    "Best effort loses most large images: publish reliably (realsense-ros: color_qos:=DEFAULT "
-    "depth_qos:=DEFAULT), or enlarge the driver's shared memory as in docs/cameras.md."
+    "Best effort loses most large images: publish reliably (in realsense-ros, leave color_qos and "
+    "depth_qos unset), or enlarge the driver's shared memory as in docs/cameras.md."
 )
 
 

@@ -38,6 +38,7 @@ class RealSense:
 
     def __init__(self, settings: CameraSettings, context: rs.context) -> None:
         self._recording = settings.recording
+        self._playback: rs.playback | None = None
         self._pipeline = rs.pipeline(context)
         profile = self._play() if self._recording else self._open(settings.serial, context)
         color, depth = (profile.get_stream(kind) for kind in (rs.stream.color, rs.stream.depth))
@@ -55,6 +56,11 @@ class RealSense:
         """The newest frame, if there is a new one. Raises FaultError once they have stopped."""
         # The calls that wait would try to reconnect an unplugged camera, and block meanwhile.
         frames = self._pipeline.poll_for_frames()
+        if not frames and self._played_out():
+            # The library's own repeat stalls after some laps, and reusing a pipeline can crash.
+            self.close()
+            self._pipeline = rs.pipeline()
+            self._play()
         # A set may repeat a stream's last image, so it is as old as the older of the two.
         if frames and (exposed := min(map(self._exposure, frames))) != self._exposed:
             self._exposed, self._deadline = exposed, time.monotonic() + _NEXT_FRAME_S
@@ -97,13 +103,21 @@ class RealSense:
         config.enable_stream(rs.stream.color)
         config.enable_stream(rs.stream.depth)
         try:
-            config.enable_device_from_file(self._recording, repeat_playback=True)
-            return self._pipeline.start(config)
+            config.enable_device_from_file(self._recording, repeat_playback=False)
+            self._playback = config.resolve(self._pipeline).get_device().as_playback()
+            self._playback.pause()  # or the first stream runs ahead while the second starts
+            profile = self._pipeline.start(config)
+            self._playback.resume()
+            return profile
         except RuntimeError as error:
             raise InputError(
                 f"Cannot play {self._recording}: it must be a whole RealSense recording of colour "
                 f"and depth ({one_line(error).rpartition('Reason: ')[2]})."
             ) from None
+
+    def _played_out(self) -> bool:
+        playback = self._playback
+        return playback is not None and playback.current_status() == rs.playback_status.stopped
 
     def _exposure(self, frame: rs.frame) -> float:
         if self._recording:

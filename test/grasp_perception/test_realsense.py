@@ -113,21 +113,25 @@ def connect():
         camera.close()
 
 
-@pytest.fixture(scope="module")
-def recording(tmp_path_factory):
-    path, camera = tmp_path_factory.mktemp("recording") / "block.db3", SoftwareCamera()
+def record(path, frames):
+    camera = SoftwareCamera()
     recorder = rs.recorder(str(path), camera.device)
     sensors = recorder.query_sensors()
     for sensor, (_, profile, _) in zip(sensors, camera.streams, strict=True):
         sensor.open(profile)
         sensor.start(lambda frame: None)
-    for number in range(5):
+    for number in range(frames):
         camera.send(1000 + number / 15)
         time.sleep(1 / 15)
     for sensor in sensors:
         sensor.stop()
         sensor.close()
     return path
+
+
+@pytest.fixture(scope="module")
+def recording(tmp_path_factory):
+    return record(tmp_path_factory.mktemp("recording") / "block.db3", 5)
 
 
 def cell_playing(path, folder):
@@ -184,6 +188,12 @@ def test_a_recording_gives_true_depth_frames_and_grasps(recording, tmp_path):
     assert link_from_depth.rotation[:, 0] == pytest.approx((0, -1, 0))
     published = (link_from_depth.inverse() @ link_from_color).as_matrix()
     assert published == pytest.approx(DEPTH_FROM_COLOR.as_matrix(), abs=1e-5)
+
+
+def test_a_short_recording_keeps_looping(tmp_path):
+    settings = CameraSettings(recording=str(record(tmp_path / "short.db3", 2)))
+    with closing(RealSense(settings, rs.context())) as camera:
+        assert len({until(camera.poll).exposed for _ in range(50)}) == 50
 
 
 def test_a_d435s_own_bag_plays(data, tmp_path):
