@@ -86,6 +86,12 @@ class Connection:
         now, wall = self.node.now(), time.monotonic()
         return max((min(now - at, wall - at_wall) for at, at_wall in heard), default=0.0)
 
+    def require_joints(self, within: float) -> None:
+        if self.silence(self._arm_joints) > within:
+            raise FaultError(
+                f"The joint states are stale: none for {within:g} s. Check the link to the arm."
+            )
+
     def await_joints(self) -> None:
         self.wait_unwatched(
             lambda: self._heard.keys() >= set(self._arm_joints),
@@ -186,11 +192,7 @@ class Connection:
             raise FaultError("The clock has stopped: the simulator is not answering.")
 
     def _watch_joints(self) -> None:
-        timeout = self.node.cell.arm_driver.timeout
-        if self.silence(self._arm_joints) > timeout:
-            raise FaultError(
-                f"The joint states are stale: none for {timeout:g} s. Check the link to the arm."
-            )
+        self.require_joints(self.node.cell.arm_driver.timeout)
 
     def _on_joints(self, message: JointState) -> None:
         """A driver that repeats an old reading, stamp and all, has not been heard from."""

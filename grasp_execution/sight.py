@@ -69,7 +69,9 @@ class TopicSight:
             else:
                 self._placed = (pair.stamp, time.monotonic())
                 return
-        if time.monotonic() - when > self._connection.node.cell.camera.timeout:
+        timeout = self._connection.node.cell.camera.timeout
+        if time.monotonic() - when > timeout:
+            self._connection.require_joints(timeout / 2)  # without them, TF stops too
             raise FaultError(cause)
 
     def _newest(self, after: float) -> tuple[Frame, Detection] | None:

@@ -1,0 +1,1 @@
+"""Mock devices on loopback, with the simulator's World behind them."""
