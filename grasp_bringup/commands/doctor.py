@@ -12,7 +12,7 @@ _MAX_WAIT_S = 60
 
 def doctor(
     cell: Annotated[str | None, Option(help="A cell's name or file.")] = None,
-    wait: Annotated[float, Option(help="Seconds that each link has to answer.")] = 3.0,
+    wait: Annotated[float, Option(help="Seconds that each link has to answer.")] = 5.0,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Check each link of a cell, and say how to mend the first broken one. Nothing moves."""

@@ -12,6 +12,7 @@ from grasp_bringup.doctor.visit import Visit
 from grasp_core.errors import GraspError, InputError
 from grasp_core.pose import Pose
 from grasp_core.robot import FLANGE
+from grasp_ros import names
 from grasp_ros.camera import ImagePair
 from grasp_ros.tf import MissingTransformError
 
@@ -40,7 +41,7 @@ def check_tf(visit: Visit) -> Finding:
     if visit.lacks("robot_state"):
         doubled = _lookup(visit, base, FLANGE) is not None
         if not doubled:
-            visit.start("robot_state")
+            visit.start("robot_state", lambda: _reads_joints(visit, "robot_state"))
     _compare_with_joints(visit)
     detail = f"{base} reaches {FLANGE} at the images' stamps, and the camera's frames are joined."
     if doubled:
@@ -114,6 +115,11 @@ def _compare_with_joints(visit: Visit) -> None:
             "Name the right robot in the cell file, or switch off the driver's own TF and set "
             "publish_tf: true.",
         )
+
+
+def _reads_joints(visit: Visit, name: str) -> bool:
+    topic = visit.node.resolve_topic_name(names.JOINT_STATES)
+    return name in (each.node_name for each in visit.node.get_subscriptions_info_by_topic(topic))
 
 
 def _placed(

@@ -75,7 +75,7 @@ class Visit:
         """Whether the cell needs that node of the stack, and it is not up."""
         return name in self._specs and not self.running(name)
 
-    def start(self, name: str, ready: Callable[[], object] = lambda: True) -> None:
+    def start(self, name: str, ready: Callable[[], object]) -> None:
         processes = Processes([self._specs[name]], self._graph.environment, self._folder)
         self._started.append(self._cleanup.enter_context(processes))
         if not self.wait(lambda: self._sees(name) and ready(), START_UP_S):

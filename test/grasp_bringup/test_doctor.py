@@ -35,7 +35,8 @@ from grasp_ros.actions import FollowJointTrajectory, GripperCommand
 from grasp_ros.messages import header
 from grasp_ros.tf import TFMessage, tf_message
 
-WAIT_S = 2
+WAIT_S = 20
+IN_VAIN = {"wait": 2}  # for the cases in which the doctor waits for something that never comes
 LINKS = ["libraries", "topics", "depth", "tf", "calibration", "table", "controller", "gripper"]
 PARTS = ("shoulder_pan", "shoulder_lift", "elbow", "wrist_1", "wrist_2", "wrist_3")
 JOINTS = [f"{part}_joint" for part in (*PARTS, "robotiq_85_left_knuckle")]
@@ -138,7 +139,7 @@ def test_the_simulated_cell_is_sound(grasp):
 def test_a_wrist_cell_with_only_the_makers_drivers_is_sound(visit):
     cell = {"mount": "wrist", "publish_tf": True}
     cell["calibrated"] = BASE_FROM_FLANGE.inverse() @ BASE_FROM_CAMERA
-    report = visit(cell, wait=20, flange=None)
+    report = visit(cell, flange=None)
     assert report["sound"], report["links"]
     assert_found(report, "tf", "sound")
     assert_found(report, "calibration", "warning", "mounts.wrist.camera")
@@ -148,9 +149,7 @@ def test_a_wrist_cell_with_only_the_makers_drivers_is_sound(visit):
 
 
 def test_a_running_stack_keeps_its_devices_and_best_effort_is_a_warning(visit):
-    report = visit(
-        beside=("hand_eye", "executor"), wait=20, actions=(), qos=qos_profile_sensor_data
-    )
+    report = visit(beside=("hand_eye", "executor"), actions=(), qos=qos_profile_sensor_data)
     assert report["sound"], report["links"]
     assert_found(report, "topics", "warning", "best effort", "color_qos")
     assert_found(report, "calibration", "sound", "(0.450, 0.000, 0.500)")
@@ -171,22 +170,22 @@ ELSEWHERE = Pose.from_rpy((0, 0, 0.03)) @ BASE_FROM_CAMERA
 TURNED = Pose.from_rpy(rpy=(0, 0, np.pi)) @ BASE_FROM_FLANGE  # a UR's `base` for `base_link`
 SECOND_PARENT = ("base_link", "camera_link", ELSEWHERE @ LINK_FROM_OPTICAL.inverse())
 BROKEN = {
-    "alignment is off": ("topics", {"depth_topic": RAW_DEPTH}, "align_depth", RAW_DEPTH),
-    "no images": ("topics", {"period": None}, "nothing arrives"),
-    "unsynchronised": ("topics", {"depth_delay": 1000}, "enable_sync"),
-    "frozen": ("topics", {"stamp": lambda _: 5.0}, "frozen"),
+    "alignment is off": ("topics", IN_VAIN | {"depth_topic": RAW_DEPTH}, "align_depth", RAW_DEPTH),
+    "no images": ("topics", IN_VAIN | {"period": None}, "nothing arrives"),
+    "unsynchronised": ("topics", IN_VAIN | {"depth_delay": 1000}, "enable_sync"),
+    "frozen": ("topics", IN_VAIN | {"stamp": lambda _: 5.0}, "frozen"),
     "clock ahead": ("topics", {"stamp": lambda time: time + 30}, "future", "chrony"),
-    "slow": ("topics", {"period": 0.15, "cell": {"camera": {"timeout": 0.1}}}, "camera.timeout"),
+    "slow": ("topics", {"period": 0.1, "cell": {"camera": {"timeout": 0.05}}}, "camera.timeout"),
     "unaligned": ("depth", {"depth_frame": "camera_depth_optical_frame"}, "align_depth"),
-    "no camera frames": ("tf", {"static": []}, "camera_link", "publish_tf:=true"),
-    "no arm frames": ("tf", {"flange": None}, "publish_tf: true"),
+    "no camera frames": ("tf", IN_VAIN | {"static": []}, "camera_link", "publish_tf:=true"),
+    "no arm frames": ("tf", IN_VAIN | {"flange": None}, "publish_tf: true"),
     "wrong base": ("tf", {"flange": TURNED}, "180.0°"),
     "uncalibrated": ("calibration", {"cell": {"calibrated": None}}, "Calibrate"),
     "second parent": ("calibration", {"static": [*HEALTHY["static"], SECOND_PARENT]}, "30.0 mm"),
     "camera moved": ("table", {"cell": {"calibrated": ELSEWHERE}}, "30.0 mm above"),
-    "no controller": ("controller", {"actions": ("gripper",)}, "follow_joint_trajectory"),
-    "no joint states": ("controller", {"angles": None}, "joint_states"),
-    "no gripper": ("gripper", {"actions": ("arm",)}, "gripper_cmd"),
+    "no controller": ("controller", IN_VAIN | {"actions": ("gripper",)}, "follow_joint_trajectory"),
+    "no joint states": ("controller", IN_VAIN | {"angles": None}, "joint_states"),
+    "no gripper": ("gripper", IN_VAIN | {"actions": ("arm",)}, "gripper_cmd"),
 }
 
 
