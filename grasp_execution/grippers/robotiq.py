@@ -55,7 +55,8 @@ class RobotiqGripper:
         self._link, self._lock = open_link(cell), Lock()
         connection.cleanup.callback(self._link.close)
         self._status: Status | None = None
-        self._asked_at, self._trouble, self._in_control = time.monotonic(), "", False
+        self._asked_at = self._answered_at = time.monotonic()
+        self._trouble, self._in_control = "", False
         report_joints(connection, self._model.joint_names[:1], self._read, _PERIOD_S)
         try:
             connection.wait_unwatched(lambda: self._status, ANSWER_S + self._timeout, "")
@@ -123,7 +124,8 @@ class RobotiqGripper:
             except OSError as error:
                 self._trouble = self._trouble or str(error)
                 return None
-            self._status, self._asked_at, self._trouble = status, asked_at, ""
+            self._answered_at, self._trouble = time.monotonic(), ""
+            self._status, self._asked_at = status, asked_at
         return [self._position(status)]
 
     def _position(self, status: Status) -> float:
@@ -131,7 +133,7 @@ class RobotiqGripper:
 
     def _watch(self) -> None:
         status = self._status
-        if not status or time.monotonic() - self._asked_at > self._timeout:
+        if not status or time.monotonic() - self._answered_at > self._timeout:
             raise FaultError(self._silent())
         if self._in_control and (fault := _fault_of(status)):
             raise FaultError(f"The gripper has a fault: {fault}.")

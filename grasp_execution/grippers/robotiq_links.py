@@ -10,6 +10,7 @@ from typing import Any, Protocol
 
 from grasp_core.cell import Cell
 from grasp_core.errors import FaultError, InputError
+from grasp_core.files import one_line
 
 _SLAVE = 9
 _BAUD = 115200
@@ -118,7 +119,7 @@ class UrCapLink:
 
     def read(self) -> Status:
         # The echo comes first, so that a new one never goes with an older motion.
-        echo, going, *rest = map(self._get, ("PRE", "GTO", "OBJ", "STA", "FLT", "POS"))
+        echo, going, *rest = self._get("PRE", "GTO", "OBJ", "STA", "FLT", "POS")
         return Status(echo, bool(going), *rest)
 
     def reset(self) -> None:
@@ -133,21 +134,21 @@ class UrCapLink:
     def close(self) -> None:
         self._socket.close()
 
-    def _get(self, variable: str) -> int:
-        reply = self._exchange(f"GET {variable}")
-        if match := re.fullmatch(rf"{variable} (\d+)\s*", reply):
-            return int(match[1])
-        raise OSError(f"the URCap cannot read it ({reply.strip()!r})")
+    def _get(self, *variables: str) -> list[int]:
+        reply = self._exchange(*(f"GET {variable}" for variable in variables))
+        if match := re.fullmatch("".join(rf"{name} (\d+)\s*" for name in variables), reply):
+            return [int(value) for value in match.groups()]
+        raise OSError(f"the URCap cannot read it, as in an emergency stop ({one_line(reply)})")
 
     def _set(self, values: str) -> None:
         if (reply := self._exchange(f"SET {values}")) != "ack":
-            raise OSError(f"the URCap answered {reply.strip()!r}")
+            raise OSError(f"the URCap answered {one_line(reply)!r}")
 
-    def _exchange(self, request: str) -> str:
+    def _exchange(self, *requests: str) -> str:
         reply = b""
         try:
-            self._socket.sendall(f"{request}\n".encode())
-            while reply != b"ack" and not reply.endswith(b"\n"):  # "ack" ends no line
+            self._socket.sendall("".join(f"{request}\n" for request in requests).encode())
+            while reply != b"ack" and reply.count(b"\n") < len(requests):  # "ack" ends no line
                 if not (more := self._socket.recv(256)):
                     raise OSError("the URCap closed the link")
                 reply += more

@@ -38,7 +38,7 @@ def test_the_2f140_opens_as_far_as_its_data_sheet_says():
 def test_modbus_closes_with_the_files_force_and_rides_out_a_garbled_reply(
     start, mock, model, force
 ):
-    connection, gripper = start("motoros2", "modbus", gripper=model)
+    _, gripper = start("motoros2", "modbus", gripper=model)
     gripper.close()
     frame = bytes.fromhex("09 10 03 E8 00 03 06 09 00 00 FF FF") + bytes([force])
     assert mock("gripper.last_write")[:-2] == frame

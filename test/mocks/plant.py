@@ -40,6 +40,7 @@ class Plant:
         self._fingers = (self.world.finger_position, 0.0)  # where and when they last moved
 
     def advance(self, duration):
+        before = self.world.joints
         for _ in range(max(1, round(duration / _STEP_S))):
             self.clock += _STEP_S
             if self._trajectory:
@@ -50,7 +51,7 @@ class Plant:
             self._setpoint += (self.target - self._setpoint) * _STEP_S / _SERVO_LAG_S
             self.world.data.ctrl[:-1] = self._setpoint
             self.world.wait(_STEP_S)
-        if np.abs(self.world.joint_speeds).max() > _AT_REST_RAD_S:
+        if np.abs(self.world.joints - before).max() > _AT_REST_RAD_S * duration:
             self.moved_at = time.monotonic()
         position = self.world.finger_position
         if abs(position - self._fingers[0]) > self.cell.gripper_model.closed / 500:

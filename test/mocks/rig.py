@@ -1,6 +1,7 @@
 """The stack's real nodes around a mock cell, and an operator to work them."""
 
 import csv
+import ctypes
 import json
 import os
 import signal
@@ -21,6 +22,7 @@ from grasp_core.cell import load_cell
 from grasp_ros import names
 
 _DEADLINE_S = 90
+_PR_SET_PDEATHSIG = 1
 
 
 def until(condition, what, step=lambda: time.sleep(0.01)):
@@ -122,6 +124,7 @@ class Rig:
 
     def _start(self, spec):
         arguments = ["--ros-args", "--disable-external-lib-logs", *spec.ros_arguments]
+        prctl = ctypes.CDLL(None).prctl
         with (self._path.parent / f"{spec.name}.txt").open("w") as output:
             process = subprocess.Popen(
                 [sys.executable, "-P", "-m", spec.module, *arguments],
@@ -129,6 +132,7 @@ class Rig:
                 stdout=output,
                 stderr=output,
                 process_group=0,
+                preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGKILL),
             )
         self._exit.callback(_kill, process)
         return process
