@@ -5,6 +5,7 @@ import mujoco
 import numpy as np
 
 from grasp_core.cell import Cell
+from grasp_core.errors import FaultError
 from grasp_core.height_map import MAX_HEIGHT_M, HeightMap
 from grasp_core.pose import Array
 from grasp_core.protocols import Hand
@@ -82,6 +83,8 @@ class Collisions:
 
     def first_hit(self, path: Array, hand: Hand) -> str | None:
         """What collides first along the straight joint moves through `path` (n, 6), if anything."""
+        if not (np.isfinite(path).all() and np.isfinite(hand.opening)):  # NaN crashes MuJoCo
+            raise FaultError("The arm's or the gripper's position is not a finite number.")
         model, data = self._model, self._data
         data.qpos[self._fingers] = self._cell.gripper_model.position_at(hand.opening)
         held = model.geom("held")

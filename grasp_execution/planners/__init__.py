@@ -43,6 +43,7 @@ def load_planner(
     if name == "moveit" and not moveit_installed():
         raise InputError(
             "This cell plans with MoveIt, but moveit_py is not installed. Install "
-            "ros-jazzy-moveit-py and ros-jazzy-moveit-planners, or choose the planner embedded."
+            "ros-jazzy-moveit-py, ros-jazzy-moveit-planners and ros-jazzy-moveit-kinematics, "
+            "or choose the planner embedded."
         )
     return resolve_name(_PLANNERS[name])(cell, collisions, poll)

@@ -5,6 +5,7 @@ import pytest
 
 from grasp_core import Pose
 from grasp_core.cell import load_cell
+from grasp_core.errors import FaultError
 from grasp_core.height_map import HeightMap
 from grasp_core.protocols import Hand
 from grasp_execution.collisions import Collisions
@@ -83,6 +84,12 @@ def test_every_shipped_tool_is_free_at_its_view_at_any_turn_of_the_flange(robot,
 def test_a_bracket_on_the_flange_collides_with_the_wrist_behind_it():
     cell = load_cell(attachments=[{"box": (0.02, 0.02, 0.02), "xyz": (0.045, 0, -0.07)}])
     assert "wrist_2_link" in Collisions(cell).first_hit(down_at(cell, 0.4, 0, 0.5), OPEN)
+
+
+def test_an_unknown_opening_is_a_fault():
+    cell = load_cell()
+    with pytest.raises(FaultError, match="finite"):
+        Collisions(cell).first_hit(down_at(cell, 0.45, 0, 0.4), Hand(np.nan))
 
 
 def test_obstacles_keep_a_margin_of_one_centimetre():
