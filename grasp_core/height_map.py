@@ -192,6 +192,9 @@ def _fill_holes(
     )
     window = np.ones((2 * _HOLE_REACH_PX + 1,) * 2, np.uint8)
     highest = np.where(valid, likely, cv2.dilate(likely, window))
+    # The median wipes out a thin rim or wire, which a finger could still land on.
+    thin = valid & (heights > likely + MIN_OBJECT_HEIGHT_M + 5 * noise)
+    highest[thin] = heights[thin]
     highest[unknown] = np.maximum(highest[unknown], top)
     likely[distance > 2 * _HOLE_REACH_PX] = 0
     return likely, highest, unknown

@@ -1,5 +1,6 @@
 """How well the fingers would hold at each candidate. Every cue is a factor in [0, 1]."""
 
+import cv2
 import numpy as np
 
 from grasp_core.gripper import GripperModel
@@ -16,6 +17,7 @@ _RIDGE_STEP_M = 0.004
 _RIDGE_LENGTH_M = 0.12
 _RIDGE_BREAK_M = 0.009
 _LEVER_M = 0.035
+_NEARBY_M = 0.06
 
 
 def assess(
@@ -49,20 +51,38 @@ def assess(
     dip = np.minimum(*sides) - np.where(inner, profile, np.inf).min(axis=0)
     skew = np.hypot(*(_slope(edge * STEP_M, along, filled) for edge in (left, right)))
     lever, burden = _ridge(candidates, heights, width)
+    jump = np.where(inner[1:], np.abs(np.diff(profile, axis=0)), 0).max(axis=0)
+    step = np.abs(sides[0] - sides[1])
+    beside = [
+        np.take_along_axis(profile, edge.clip(0, 2 * half)[None], 0)[0]
+        for edge in (first - 2, last + 2)
+    ]
+    overshadowed = heights.sample(_highest_nearby(heights), candidates.center, 0) - top
 
     cues = {
-        "hold": np.clip(hold / np.minimum(_FULL_HOLD_M, 0.6 * top + 1e-6), 0, 1),
-        "deep": 0.7 + 0.3 * np.clip(hold / 0.03, 0, 1),
-        "parallel": np.exp(-((skew / _SKEW) ** 2)) * 0.9 + 0.1,
+        "deep hold": np.clip(hold / np.minimum(_FULL_HOLD_M, 0.6 * top + 1e-6), 0, 1) ** 2,
+        "parallel sides": np.exp(-((skew / _SKEW) ** 2)) * 0.9 + 0.1,
+        "sheer sides": _fading(0.003 + np.maximum(*beside) - tip, 0.003, to=0.6),
         "pads covered": filled.mean(axis=0) ** 2,
         "level": 1 / (1 + ((top - np.minimum(*sides)) / (0.012 + 0.2 * width)) ** 4),
-        "one piece": 1 - 0.6 * np.clip((dip - 0.003) / 0.006, 0, 1),
+        "no valley": _fading(dip - 0.003, 0.006, to=0.4),
+        "no ledge": _fading(np.maximum(jump, step) - 0.003, 0.006, to=0.5),
         "centred": 1 / (1 + (lever / _LEVER_M) ** 2),
-        "uncovered": 1 - 0.5 * np.clip(burden / 0.015, 0, 1),
-        "on top": 0.7 + 0.3 * np.clip(top / max(top.max(), 1e-6), 0, 1),
-        "roomy": 0.7 + 0.3 * np.clip((candidates.opening - width - 0.006) / 0.008, 0, 1),
+        "uncovered": _fading(burden, 0.015, to=0.5),
+        "on top": _fading(overshadowed, 0.035, to=0.55),
+        "roomy": _fading(0.014 + width - candidates.opening, 0.008, to=0.7),
     }
     return np.prod(list(cues.values()), axis=0), width, tip
+
+
+def _fading(excess: Array, span: float, to: float) -> Array:
+    """1 up to an `excess` of 0, then falling evenly to `to` over `span`."""
+    return 1 - (1 - to) * np.clip(excess / span, 0, 1)
+
+
+def _highest_nearby(heights: HeightMap) -> Array:
+    size = 2 * round(_NEARBY_M / heights.cell) + 1
+    return cv2.dilate(heights.surface, np.ones((size, size), np.uint8))
 
 
 def _slope(edge: Array, along: Array, filled: Array) -> Array:
