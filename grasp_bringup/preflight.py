@@ -26,6 +26,7 @@ def check_trial(cell: Cell) -> None:
 
 def check_motion(cell: Cell) -> None:
     cell.require_own_file()
+    cell.require_live_camera()
     load_detector(cell.detector, cell.gripper_model)
     load_planner(cell, Collisions(cell))
     solver = InverseKinematics(cell)

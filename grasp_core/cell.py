@@ -132,6 +132,12 @@ class Cell(Model):
                 f"{config_dir() / 'cells'}, and measure your cell into it."
             )
 
+    def require_live_camera(self) -> None:
+        if self.camera.recording and not self.dry_run:
+            raise InputError(
+                "The arm never moves on a recording. Remove it, or make this a dry run."
+            )
+
     def require_calibration(self) -> None:
         """A simulated cell comes calibrated, unless it names a file."""
         if self.calibration and not Path(self.calibration).is_file():

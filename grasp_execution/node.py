@@ -31,6 +31,7 @@ class ExecutorNode(CellNode):
     def run(self) -> None:
         out = self.setting("out")
         self.cell.require_own_file()
+        self.cell.require_live_camera()
         with self._connection.cleanup:
             if not out:
                 GoalServer(self._connection, self._connect()).serve()

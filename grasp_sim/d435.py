@@ -7,9 +7,8 @@ from grasp_core.frame import Intrinsics
 from grasp_core.pose import Array, Pose
 
 INTRINSICS = Intrinsics(width=640, height=480, fx=615.0, fy=615.0, cx=319.5, cy=239.5)
-LINK_FROM_COLOR = Pose.from_rpy((0, 0.015, 0))
-COLOR_FROM_OPTICAL = Pose.from_rpy(rpy=(-np.pi / 2, 0, -np.pi / 2))
-LINK_FROM_OPTICAL = LINK_FROM_COLOR @ COLOR_FROM_OPTICAL
+DEPTH_FROM_COLOR = Pose.from_rpy((-0.015, 0, 0))  # between the optical frames
+LINK_FROM_OPTICAL = Pose.from_rpy(rpy=(-np.pi / 2, 0, -np.pi / 2)) @ DEPTH_FROM_COLOR
 
 _BASELINE_M = 0.05
 _STEREO_FOCAL_PX = 424

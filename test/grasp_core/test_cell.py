@@ -90,6 +90,13 @@ def test_a_shipped_real_cell_does_not_move_an_arm():
         load_cell("ur5_pneumatic").require_own_file()
 
 
+def test_an_arm_does_not_move_on_a_recording(tmp_path, grasp):
+    path = written(tmp_path, REAL + "camera: {driver: pyrealsense2, recording: old.bag}\n")
+    for command in (["trial"], ["calibrate", "--live"]):
+        done = grasp(*command, "--cell", path)
+        assert done.returncode == 2 and "never moves on a recording" in done.stderr
+
+
 def test_files_are_found_beside_the_cell(tmp_path):
     robot = (config_dir() / "robots/ur5.yaml").read_text().replace("name: ur5", "name: mine")
     (tmp_path / "arm.yaml").write_text(robot)
