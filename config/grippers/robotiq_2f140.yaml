@@ -1,6 +1,6 @@
 # Robotiq 2F-140. Each finger is one crank that keeps its pad parallel, sized to give the data
 # sheet's 140 mm stroke and 23.5 mm advance over the ROS 2 driver's joint range. The first joint's
-# name is that driver's.
+# name is that driver's. Mount a wrist camera 0.1 m off the axis, or it sees the fingertips.
 name: robotiq_2f140
 action: robotiq_gripper_controller/gripper_cmd
 closed: 0.695

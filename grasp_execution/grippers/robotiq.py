@@ -21,7 +21,6 @@ _MOVING, _HOLDING = 0, 2
 _PERIOD_S = 0.02
 _TIMEOUT_S = 10.0  # the slowest stroke takes under 5 s, and activating makes two fast ones
 _WAS_NOT_POLLED = 0x09  # any pause of a second raises this fault, and the next request ends it
-_MAJOR_FAULTS = 0x0A  # from this code on, only a reset helps
 _FAULTS = {
     0x05: "its activation is not complete",
     0x07: "it is not activated",
@@ -90,9 +89,7 @@ class RobotiqGripper:
             self._write(self._link.reset)
             self._await(lambda status: status.activation == _RESET, "reset")
             self._write(self._link.activate)
-            self._await(
-                lambda now: now.activation == _READY or now.fault >= _MAJOR_FAULTS, "activate"
-            )
+            self._await(lambda status: status.activation == _READY, "activate")
         self._in_control = True
 
     def _write(self, command: Callable[[], None]) -> None:
@@ -112,7 +109,11 @@ class RobotiqGripper:
             status = self._status
             return status if fresh and status and wanted(status) else None
 
-        status = self._connection.wait(found, _TIMEOUT_S, lambda: f"The gripper did not {verb}.")
+        def why() -> str:
+            fault = self._status and _fault_of(self._status)
+            return f"The gripper did not {verb}: {fault or 'timed out'}."
+
+        status = self._connection.wait(found, _TIMEOUT_S, why)
         self._watch()
         return status
 
