@@ -28,7 +28,7 @@ class SimulatedRig:
     def __init__(self, world: World, calibration: Pose) -> None:
         self._devices = SimulatedDevices(world, calibration)
         self._motion = Motion(world.cell, self._devices, self._devices)
-        self.move = self._motion.move_to
+        self.move = self._motion.move_from_anywhere
 
     def sample(self, patient: bool) -> tuple[Frame, Pose]:
         frame = self._devices.capture()

@@ -67,6 +67,7 @@ class LiveCalibration:
             self._tour(CHECK_VIEWS)
         samples, intrinsics = read_recording(self._samples().folder, self._board)
         result = check(samples, self._board, intrinsics, self._cell.mount, self._current())
+        self._end_set()
         if result.moved:
             raise InputError(str(result))
         return str(result)
@@ -111,10 +112,10 @@ class LiveCalibration:
         kept = save_calibration(calibration, path)
         self._adopt(self._solution.parent_from_camera)
         write_keeping_earlier(self._samples().folder / "residuals.png", picture_png(self._solution))
+        self._end_set()
         return f"Saved {path}, and updated TF." + (f" The earlier file is {kept}." if kept else "")
 
     def _tour(self, views: int) -> None:
-        """Starts a new set of samples, since the camera may have moved since the last."""
         cell, rig = self._cell, self._rig
         if not rig.can_move():
             raise InputError("No executor takes goals. Move the arm by hand, and call capture.")
@@ -122,7 +123,7 @@ class LiveCalibration:
             rig.move(cell.mounting.board_view.pose)
         frame, taught = rig.sample(patient=True)
         camera_from_board = self._locate(frame)
-        self._recording = None
+        self._end_set()
         recording, blind = self._keep(frame, taught), 0
         poses = plan_views(
             taught,
@@ -147,6 +148,10 @@ class LiveCalibration:
             raise RefusedError(
                 "the board keeps leaving the image. Check the cell's mount and camera pose."
             )
+
+    def _end_set(self) -> None:
+        """The camera may move after this, so later samples must not join these."""
+        self._recording = self._solution = None
 
     def _locate(self, frame: Frame) -> Pose:
         corners = detect_board(frame.rgb, self._board)

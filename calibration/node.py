@@ -34,11 +34,12 @@ _SERVICES = ("calibrate", "check", "capture", "undo", "solve", "save")
 
 
 class HandEyeNode(CellNode):
-    """The parameter `out` is the folder that calibration samples are kept in."""
+    """The parameter `out` is the samples' folder. With it, a bad calibration is no error."""
 
     def __init__(self) -> None:
         super().__init__("hand_eye")
         self._transforms = TransformBuffer(self)
+        self.be_the_only_one()
         self._out = self.setting("out")
         self._parent_from_camera: Pose | None = None
         self._waiting: deque[Detection3DArray] = deque(maxlen=_MAX_WAITING)
@@ -82,7 +83,13 @@ class HandEyeNode(CellNode):
     def _current(self) -> Pose:
         """The calibration in use. It is published as soon as the camera's own frames are known."""
         if self._parent_from_camera is None:
-            self._adopt(current_calibration(self.cell, self._link_from_optical()))
+            try:
+                self._adopt(current_calibration(self.cell, self._link_from_optical()))
+            except InputError as error:
+                if not self._out:
+                    raise
+                self.get_logger().warning(f"{error} Starting from the cell's rough pose.")
+                self._adopt(self.cell.parent_from_camera)
         assert self._parent_from_camera
         return self._parent_from_camera
 

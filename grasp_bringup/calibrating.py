@@ -7,11 +7,12 @@ import numpy as np
 
 from calibration.board_images import board_image
 from calibration.boards import parse_board
+from calibration.refusals import RefusedError
 from grasp_bringup.console import Console
 from grasp_bringup.graph import Graph
 from grasp_bringup.processes import Processes
 from grasp_core.cell import Cell
-from grasp_core.errors import InputError
+from grasp_core.errors import GraspError, InputError
 from grasp_core.shapes import Shape
 from grasp_ros import names
 
@@ -52,5 +53,6 @@ def calibrate_live(graph: Graph, folder: Path) -> str:
         console.await_publisher(names.GOAL_RESULT)
         answer = console.call(f"{names.HAND_EYE}/calibrate")
     if not answer.success:
-        raise InputError(answer.message)
+        refused = answer.message.startswith(str(RefusedError("")))
+        raise (InputError if refused else GraspError)(answer.message)
     return answer.message

@@ -1,16 +1,14 @@
 """Which nodes a cell needs. The launch files and the `grasp` command both start them from here."""
 
-import errno
 import json
 import os
-import socket
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from grasp_core.cell import Cell
-from grasp_ros.node import SIMULATION_NAMESPACE
+from grasp_ros.node import SIMULATION_NAMESPACE, claim
 
 _MODULES = {
     "simulator": "grasp_sim.node",
@@ -47,8 +45,11 @@ class Graph:
         self._parameters = {"cell": cell_name or "", "overrides": json.dumps(overrides)}
         self.namespace, self.environment = "/", dict[str, str]()
         if cell.simulated:
-            self._claim = socket.socket(socket.AF_UNIX)
-            self.namespace = _claim_namespace(self._claim)
+            for number in count(1):
+                self.namespace = SIMULATION_NAMESPACE + (f"_{number}" if number > 1 else "")
+                self._claim = claim(self.namespace)
+                if self._claim:
+                    break
             if os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE", "SUBNET") == "SUBNET":
                 self.environment["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 
@@ -86,16 +87,3 @@ class Graph:
             for k, v in (self._parameters | more).items()
         ]
         return NodeSpec(name, [*self.placement(), *(word for v in values for word in ("-p", v))])
-
-
-def _claim_namespace(claim: socket.socket) -> str:
-    """An abstract socket's name is a lock that the kernel frees however its owner ends."""
-    for number in count(1):
-        namespace = SIMULATION_NAMESPACE + (f"_{number}" if number > 1 else "")
-        try:
-            claim.bind(f"\0grasp_bringup{namespace}:{os.environ.get('ROS_DOMAIN_ID') or 0}")
-            return namespace
-        except OSError as error:
-            if error.errno != errno.EADDRINUSE:
-                raise
-    raise AssertionError

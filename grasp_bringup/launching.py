@@ -60,9 +60,7 @@ def trial_description() -> LaunchDescription:
 def perception_description() -> LaunchDescription:
     def start(arguments: Arguments, overrides: dict[str, Any]) -> tuple[Graph, list[Node]]:
         graph = _graph(arguments, overrides)
-        return graph, _actions(
-            graph, graph.perception(_folder(arguments) if arguments["out"] else None)
-        )
+        return graph, _actions(graph, graph.perception())
 
     return _description(start, {})
 

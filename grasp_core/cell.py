@@ -12,6 +12,7 @@ from grasp_core.errors import InputError
 from grasp_core.factory_kinematics import with_factory_kinematics
 from grasp_core.files import Model, config_dir, find_config, read_yaml, validate
 from grasp_core.gripper import GripperModel, load_gripper
+from grasp_core.height_map import MAX_HEIGHT_M
 from grasp_core.pose import Array, Pose
 from grasp_core.robot import FLANGE, Robot, load_robot
 from grasp_core.shapes import Placement, Point, Shape, Volume
@@ -117,8 +118,8 @@ class Cell(Model):
             )
         if abs(self.workspace.min[2] - self.table.max[2]) > 1e-6:
             raise ValueError("the workspace's floor must be the table's top")
-        if (self.workspace.size > 2).any():
-            raise ValueError("the workspace may be 2 m at most on each side")
+        if (self.workspace.size > (2, 2, MAX_HEIGHT_M + 1e-9)).any():
+            raise ValueError(f"the workspace may be 2 m long and wide, and {MAX_HEIGHT_M} m high")
         if not self.allowed.contains(np.array([p.xyz for p in (self.drop, *self.views)])).all():
             raise ValueError("the drop pose and every view must be inside the allowed volume")
         if not self.bin.contains(np.array([*self.drop.xyz[:2], self.bin.center[2]])):

@@ -74,12 +74,13 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 def read_yaml(path: Path) -> dict[str, Any]:
     """The mapping that a YAML or JSON file holds."""
+    content = read_bytes(path, MAX_YAML_BYTES)
     try:
-        documents = list(YAML(typ="safe", pure=True).load_all(read_bytes(path, MAX_YAML_BYTES)))
+        documents = list(YAML(typ="safe", pure=True).load_all(content))
     except MarkedYAMLError as error:
         line = error.problem_mark.line + 1
         raise InputError(f"{path}, line {line}: {one_line(error.problem)}.") from None
-    except (YAMLError, RecursionError) as error:
+    except (YAMLError, RecursionError, ValueError, TypeError, KeyError) as error:
         raise InputError(f"{path} is not readable as YAML: {one_line(error)}.") from None
     # `ros2 topic echo` ends a message with "---", which opens an empty second document.
     documents = [document for document in documents if document is not None]

@@ -24,6 +24,7 @@ _HOLE_REACH_PX = 3  # a missing reading this near to a good one is taken to be l
 _MIN_UNKNOWN_HEIGHT_M = 0.05
 _FLYING_SLOPE = np.tan(np.radians(80))
 _RIPPLE_PER_M2 = 0.008  # stereo depth ripples on a flat floor, by the square of the distance
+_WIDE_HOLE_M = 0.03
 _MAX_NOISE_M = 0.015
 _MIN_BUMP = 220  # a bump's pixels' heights, summed, in deviations of the noise
 
@@ -76,11 +77,17 @@ def map_workspace(frame: Frame, workspace: Volume) -> HeightMap:
         raise InputError("A frame needs base_from_camera to be used with a workspace.")
     table_from_base = Pose.identity().advanced(-workspace.min[2])
     low, high = np.array(workspace.min[:2]), np.array(workspace.max[:2])
-    return map_heights(frame, table_from_base @ frame.base_from_camera, low, high)
+    return map_heights(
+        frame, table_from_base @ frame.base_from_camera, low, high, workspace.size[2]
+    )
 
 
-def map_heights(frame: Frame, table_from_camera: Pose, low: Array, high: Array) -> HeightMap:
+def map_heights(
+    frame: Frame, table_from_camera: Pose, low: Array, high: Array, tallest: float = 0.0
+) -> HeightMap:
     """The map of the region from `low` to `high`, each x, y in the table frame.
+
+    What gives no depth may be as high as the highest thing seen or, if it is wide, as `tallest`.
 
     A point is in or behind what the camera saw when the pixel that it projects to shows
     something at least as high. Each level plane projects by a homography, so sweeping the levels
@@ -121,11 +128,16 @@ def map_heights(frame: Frame, table_from_camera: Pose, low: Array, high: Array) 
     step = max(_LEVEL_M, top / _MAX_LEVELS)
     for level in np.arange(0, top, step).tolist():
         seen = at_level(likely, level, outside=0)
-        np.copyto(surface, seen, where=(seen > level) & (seen < level + 2 * step))
-        solid = at_level(highest, level, outside=None)
         # The last level stands for everything above it too.
-        reach = solid if level + step >= top else np.minimum(solid, level + step)
+        last = level + step >= top
+        np.copyto(surface, seen, where=(seen > level) & (last | (seen < level + 2 * step)))
+        solid = at_level(highest, level, outside=None)
+        reach = solid if last else np.minimum(solid, level + step)
         np.maximum(ceiling, reach, out=ceiling, where=solid > level)
+
+    wide = np.ones((round(_WIDE_HOLE_M / cell),) * 2, np.uint8)
+    holes = cv2.morphologyEx(at_level(unknown.astype(np.uint8), 0, outside=0), cv2.MORPH_OPEN, wide)
+    np.maximum(ceiling, np.float32(tallest), out=ceiling, where=holes > 0)
 
     region = np.zeros((rows, columns), bool)
     margin = round(_MARGIN_M / cell)

@@ -47,8 +47,9 @@ def rehearse(motion: Motion, sight: Sight, display: PlanDisplay, folder: Path) -
     heights = map_workspace(frame, motion.cell.workspace)
     motion.collisions.observe(heights)
     try:
+        motion.require_usual_posture(motion.joints())
         plan = plan_first_reachable(detection.grasps, heights, motion)
     except UnreachableError as error:
-        return f"There is no pick: {error if detection.grasps else detection.reasons()}"
+        return f"There is no pick. {error} Rejected: {detection.reasons() or 'none'}."
     write_picture(folder / "dry_run.jpg", picture_of(plan, detection.grasps, frame, motion.cell))
     return display.show(plan)

@@ -34,7 +34,7 @@ class GoalServer:
         try:
             if goal.header.frame_id != base_frame:
                 raise InputError(f"A goal must be in {base_frame}, not {goal.header.frame_id!r}.")
-            self._motion.move_to(to_pose(goal.pose.position, goal.pose.orientation))
+            self._motion.move_from_anywhere(to_pose(goal.pose.position, goal.pose.orientation))
         except (InputError, UnreachableError) as error:
             self._answer(goal, DiagnosticStatus.WARN, str(error))
         except GraspError as error:

@@ -89,6 +89,7 @@ class TrialLog:
         self._folder, self._cell = folder, cell
         self._tally, self._start = Tally(), time.monotonic()
         self._last: tuple[Attempt, bool] | None = None  # and whether it now counts as a success
+        self._claimed = 0  # deliveries in this scene
         try:
             (folder / "pictures").mkdir(parents=True)
         except FileExistsError:
@@ -105,6 +106,7 @@ class TrialLog:
 
     def begin_scene(self, scene: int) -> None:
         self._tally.objects += self._cell.n
+        self._claimed, self._last = 0, None
         self.summarise()
 
     def add_attempt(self, attempt: Attempt, picture: Array) -> None:
@@ -125,7 +127,7 @@ class TrialLog:
         self._last = (attempt, verdict.success)
         tally.attempts += 1
         tally.successes += verdict.success
-        tally.delivered += len(verdict.delivered)
+        self._count_delivered(len(verdict.delivered))
         tally.lost += len(verdict.lost)
         tally.multiple_picks += len(verdict.delivered) > 1
         tally.faults += attempt.outcome == Outcome.FAULT
@@ -134,11 +136,11 @@ class TrialLog:
     def correct_last(self, success: bool) -> str:
         """The attempt's own row stays as it was written. The summary follows the correction."""
         if self._last is None:
-            raise InputError("There is no attempt to correct yet.")
+            raise InputError("This scene has no attempt to correct yet.")
         attempt, counted = self._last
         self._append("corrections.csv", [attempt.scene, attempt.number, int(success)])
         self._tally.successes += success - counted
-        self._tally.delivered += success - counted
+        self._count_delivered(success - counted)
         self._last = (attempt, success)
         self.summarise()
         word = "success" if success else "failure"
@@ -170,6 +172,11 @@ class TrialLog:
         }
         _write_json(self._folder / "summary.json", summary)
         return summary
+
+    def _count_delivered(self, more: int) -> None:
+        """A gripper without feedback claims every attempt, but a scene has only n objects."""
+        before, self._claimed = self._claimed, self._claimed + more
+        self._tally.delivered += min(self._claimed, self._cell.n) - min(before, self._cell.n)
 
     def _append(self, name: str, row: Sequence[object]) -> None:
         with (self._folder / name).open("a", newline="", encoding="utf-8") as file:

@@ -25,6 +25,7 @@ class ExecutorNode(CellNode):
 
     def __init__(self) -> None:
         super().__init__("executor")
+        self.be_the_only_one()
         self._connection = Connection(self)
         self._operator = Operator(self._connection)
 

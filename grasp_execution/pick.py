@@ -96,16 +96,22 @@ def _plan(grasp: Grasp, heights: HeightMap, motion: Motion) -> Pick:
     descent = max(-tool.rotation[2, 2], 1e-3)
     before = tool.advanced(-float(np.clip(rise / descent, _MIN_APPROACH_M, _MAX_APPROACH_M)))
     # The object may reach down to the table, or swing about the pads until its far end is lowest.
-    hang = max(tool.position[2] - cell.workspace.min[2], _length_beyond(grasp, heights))
-    carry_height = max(pile_top, cell.bin.max[2]) + max(hang, HELD_RADIUS_M) + _CLEARANCE_M
-    drop = _at_height(drop, max(drop.position[2], cell.bin.min[2] + hang + _CLEARANCE_M))
+    # The first stays above whatever the bin holds, and the second above its floor.
+    standing, swung = tool.position[2] - cell.workspace.min[2], _length_beyond(grasp, heights)
+    carry_height = (
+        max(pile_top, cell.bin.max[2]) + max(standing, swung, HELD_RADIUS_M) + _CLEARANCE_M
+    )
+    lowest = max(cell.bin.max[2] + standing, cell.bin.min[2] + swung + _CLEARANCE_M)
+    drop = _at_height(drop, max(drop.position[2], lowest))
 
     reach = motion.plan_free(motion.joints(), before, open_hand)
     approach = motion.plan_straight(reach.end, tool, in_pile)
     lift = motion.plan_straight(approach.end, _at_height(tool, carry_height), in_pile)
     over_bin = _at_height(drop, max(carry_height, drop.position[2]))
     carry = motion.plan_free(lift.end, over_bin, replace(open_hand, carrying=True))
-    lower = motion.plan_straight(carry.end, drop, Hand(cell.gripper_model.max_opening))
+    lower = motion.plan_straight(
+        carry.end, drop, Hand(cell.gripper_model.max_opening, touching=True)
+    )
     return Pick(grasp, reach, approach, lift, carry, lower)
 
 

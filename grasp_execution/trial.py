@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from grasp_core.cell import Cell
-from grasp_core.errors import ArmBlockedError, UnreachableError
+from grasp_core.errors import ArmBlockedError, FaultError, UnreachableError
 from grasp_core.frame import Frame
 from grasp_core.grasp import Grasp, lift
-from grasp_core.height_map import map_workspace
+from grasp_core.height_map import MAX_HEIGHT_M, map_workspace
 from grasp_core.picture import draw_grasps
 from grasp_core.pose import Array
 from grasp_core.protocols import Referee, Sight, Verdict
@@ -53,13 +53,15 @@ class Trial:
         """Returns why it ended."""
         cell, number, fruitless = self.motion.cell, 0, 0
         failed: list[Grasp] = []
-        self.motion.move_to(cell.views[0].pose)
+        start = self.clock()
+        self.motion.move_from_anywhere(cell.views[0].pose)
         while number < int(ATTEMPTS_PER_OBJECT * cell.n):
-            start = self.clock()
             frame, detection = self.sight.look()
             heights = map_workspace(frame, cell.workspace)
             if heights.seen_empty():
                 return "table empty"
+            if heights.ceiling[heights.region].max() > MAX_HEIGHT_M + 1e-6:
+                raise FaultError(f"Something over {MAX_HEIGHT_M} m high is in the workspace.")
             self.motion.collisions.observe(heights)
             grasps = _untried_first(detection.grasps, failed)
             try:
@@ -67,23 +69,25 @@ class Trial:
             except UnreachableError as error:
                 if (fruitless := fruitless + 1) == MAX_FRUITLESS_LOOKS:
                     return f"no reachable grasp: {error if grasps else detection.reasons()}"
+                self.motion.collisions.forget_pile()  # this look may have shown nothing
                 self.motion.move_to(cell.views[fruitless % len(cell.views)].pose)
                 continue
             self.announce(plan)
             number, fruitless = number + 1, 0
             if self._attempt(scene, number, plan, frame, grasps, start) != Outcome.RELEASED:
                 failed.append(plan.grasp)
+            start = self.clock()
+            self.motion.move_to(cell.views[0].pose)
         return "out of attempts"
 
     def _attempt(
         self, scene: int, number: int, plan: Pick, frame: Frame, grasps: list[Grasp], start: float
     ) -> Outcome:
-        """Picks, returns to the first view, and logs the attempt even if a fault cuts it short."""
+        """Picks, and logs the attempt even if a fault cuts it short."""
         cell, outcome, verdict = self.motion.cell, Outcome.FAULT, Verdict(success=False)
         picture = picture_of(plan, grasps, frame, cell)
         try:
             outcome = pick.execute(plan, self.motion)
-            self.motion.move_to(cell.views[0].pose)
             verdict = self.referee.verdict(outcome == Outcome.RELEASED)
         finally:
             attempt = Attempt(scene, number, plan.grasp, outcome, verdict, self.clock() - start)

@@ -1,5 +1,6 @@
 """Detectors, by name."""
 
+import re
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 
@@ -28,6 +29,8 @@ def load_detector(
     """
     model = gripper if isinstance(gripper, GripperModel) else load_gripper(gripper)
     target = name if ":" in name else _BUILT_IN.get(name.strip().lower()) or _plug_in(name)
+    if not re.fullmatch(r"\w[\w.]*:\w[\w.]*", target):
+        raise InputError(f"Name a detector's class as module:Class, not {target!r}.")
     try:
         proposer = EntryPoint(name, target, ENTRY_POINT_GROUP).load()
     except (ImportError, AttributeError) as error:

@@ -1,7 +1,10 @@
 """What every node shares: its cell, a single-threaded loop, and an orderly end."""
 
+import errno
 import json
+import os
 import signal
+import socket
 import sys
 import time
 from collections.abc import Callable
@@ -35,6 +38,14 @@ class CellNode(Node):
         self._spinner = SingleThreadedExecutor(context=self.context)
         self._spinner.add_node(self)
 
+    def be_the_only_one(self) -> None:
+        """Two executors would fight over the arm, and two calibrations over TF."""
+        self._claim = claim(self.get_fully_qualified_name())
+        if self._claim is None:
+            raise InputError(
+                f"This cell already has a running {self.get_name()} node. End that run first."
+            )
+
     def setting(self, name: str) -> str:
         return self.declare_parameter(name, "", ParameterDescriptor(read_only=True)).value
 
@@ -64,6 +75,20 @@ class CellNode(Node):
 
     def work(self) -> None:
         """Called whenever messages have been handled."""
+
+
+def claim(name: str) -> socket.socket | None:
+    """A lock on a name in this machine's ROS domain, or None if it is taken. It is an abstract
+    socket, which the kernel frees however its owner ends."""
+    lock = socket.socket(socket.AF_UNIX)
+    try:
+        lock.bind(f"\0grasp_bringup{name}:{os.environ.get('ROS_DOMAIN_ID') or 0}")
+    except OSError as error:
+        lock.close()
+        if error.errno == errno.EADDRINUSE:
+            return None
+        raise
+    return lock
 
 
 def run_node(make: Callable[[], CellNode]) -> None:

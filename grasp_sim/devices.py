@@ -57,7 +57,8 @@ class SimulatedDevices:
         """The world was laid out when it was made."""
 
     def verdict(self, released: bool) -> Verdict:
-        return self._world.judge.verdict()
+        with self._simulating():
+            return self._world.verdict()
 
     def _run(self, ticks: Iterator[None]) -> None:
         with self._simulating():

@@ -93,7 +93,7 @@ class SimulatorNode(CellNode):
         return Trigger.Response(success=True)
 
     def _on_verdict(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-        verdict = self._world.judge.verdict()
+        verdict = self._world.verdict()
         return Trigger.Response(success=True, message=json.dumps(asdict(verdict)))
 
 

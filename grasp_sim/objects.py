@@ -112,7 +112,10 @@ class _Scanned:
 
 def draw_items(cell: Cell, scene: int) -> list[Item]:
     """The scene's objects. No design comes twice before every one has come once."""
-    designs = load_designs(cell.objects, cell.gripper_model.max_opening - _FINGER_ROOM_M)
+    gripper = cell.gripper_model
+    designs = load_designs(
+        cell.objects, np.inf if gripper.cup else gripper.max_opening - _FINGER_ROOM_M
+    )
     rng = np.random.default_rng([cell.seed, scene, 0])
     rounds = [rng.permutation(len(designs)) for _ in range(cell.n // len(designs) + 1)]
     return [designs[index].draw(rng) for index in np.concatenate(rounds)[: cell.n]]

@@ -8,6 +8,7 @@ import numpy as np
 from grasp_core.cell import Cell
 from grasp_core.errors import ArmBlockedError
 from grasp_core.pose import Array
+from grasp_core.protocols import Verdict
 from grasp_core.trajectory import Trajectory
 from grasp_execution.model import Part, joint_addresses
 from grasp_execution.planners.ik import InverseKinematics
@@ -30,6 +31,7 @@ _STEPS_PER_TICK = round(TICK_S / TIME_STEP_S)
 _PATH_TOLERANCE_RAD = 0.02
 _STALL_TICKS = 3
 _GRIP_TIMEOUT_S = 3.0
+_JUDGING_S = 0.6
 
 
 class World:
@@ -125,6 +127,13 @@ class World:
             self.wait(TICK_S)
             still = still + 1 if self._hand.still else 0
             yield
+
+    def verdict(self) -> Verdict:
+        """Once things have had time to fall, bounce and roll. That is not the cell's time."""
+        now = self.time
+        self.wait(_JUDGING_S)
+        self.data.time = now
+        return self.judge.verdict()
 
     def prepare_camera(self) -> Renderer:
         """The first picture takes far longer than the rest, so this renders one."""

@@ -34,7 +34,7 @@ def _command(run: Runner, description: str) -> Callable[..., None]:
         layout: Annotated[str | None, Option(help="pile, packed or scatter.")] = None,
         calibration: Annotated[str | None, Option(help="A hand-eye calibration's file.")] = None,
         dry_run: Annotated[bool, Option("--dry-run", help="Plan one pick; never move.")] = False,
-        confirm: Annotated[bool, Option("--confirm", help="Ask before each pick.")] = False,
+        confirm: Annotated[bool | None, Option(help="Ask before each pick.")] = None,
         out: Annotated[Path | None, Option(help="The log's folder.  [default: in runs/]")] = None,
         as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
     ) -> None:
@@ -48,7 +48,7 @@ def _command(run: Runner, description: str) -> Callable[..., None]:
         overrides: dict[str, Any] = {"n": n, "scenes": scenes, "seed": seed, "detector": detector}
         overrides |= {"robot": robot, "gripper": gripper, "mount": mount, "planner": planner}
         overrides |= {"objects": objects, "layout": layout, "calibration": calibration}
-        overrides |= {"dry_run": dry_run or None, "confirm": confirm or None}
+        overrides |= {"dry_run": dry_run or None, "confirm": confirm}
         loaded = load_cell(cell, **overrides)
         if run is _in_process and (not loaded.simulated or loaded.dry_run or loaded.confirm):
             raise InputError("A benchmark runs a simulated cell, unattended. Use grasp trial.")

@@ -56,6 +56,7 @@ def test_a_file_as_people_save_it_gives_the_same_cell(tmp_path, content):
         ("drop: {xyz: [0.1,", "drop: {xyz: [0.4,", "over the bin"),
         ("simulated: true", "simulated: false", "payload"),
         ("simulated: true", "simulated: true\ncamera: {driver: pyrealsense2}", "real device"),
+        ("robot: ur5", "robot: ur5\nseed: 2027-13-45", "not readable"),
         (SHIPPED, "", "one set of"),
         (SHIPPED, "[" * 5000, "cell.yaml"),
         (SHIPPED, "#" * 300_000, "larger than the limit"),

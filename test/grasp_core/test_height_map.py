@@ -44,4 +44,10 @@ def test_a_table_with_a_large_hole_in_its_depth_is_not_seen_empty():
     depth[210:270, 290:350] = 0
     heights = map_workspace(Frame(frame.rgb, depth, CAMERA, frame.base_from_camera), WORKSPACE)
     assert not heights.seen_empty()
-    assert at(heights, "ceiling", 0, 0) >= 0.05
+    assert at(heights, "ceiling", 0, 0) == pytest.approx(0.3)
+
+
+def test_something_taller_than_the_map_is_not_an_empty_table():
+    heights = map_workspace(frame_of([box((0.1, 0.1, 0.45))], looking_at_origin(1.2)), WORKSPACE)
+    assert not heights.seen_empty()
+    assert at(heights, "ceiling", 0, 0) == pytest.approx(0.45, abs=0.001)

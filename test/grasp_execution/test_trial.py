@@ -11,7 +11,7 @@ from table_scenes import block
 from grasp_bringup.bench import run_scene
 from grasp_core import Grasp, Pose
 from grasp_core.cell import load_cell
-from grasp_core.errors import InputError
+from grasp_core.errors import InputError, UnreachableError
 from grasp_core.height_map import map_workspace
 from grasp_core.protocols import Verdict
 from grasp_execution.log import Attempt, TrialLog, read_summary
@@ -65,7 +65,9 @@ def test_the_next_grasp_is_taken_when_the_best_is_unreachable():
     motion.collisions.observe(heights)
     good = Grasp(world.bodies[0].pose @ Pose.from_rpy((0, 0, 0.01), (np.pi, 0, 0)), 0.06, 0.5, 0.04)
     far = replace(good, pose=Pose(good.pose.rotation, np.array([1.5, 0, 0.1])), score=0.9)
-    assert plan_first_reachable([far, good], heights, motion).grasp.score == 0.5
+    plan = plan_first_reachable([far, good], heights, motion)
+    assert plan.grasp.score == 0.5
+    assert CELL.base_from_tool(plan.lower.end)[2, 3] - 0.04 > CELL.bin.max[2]
     world.close()
 
 
@@ -79,6 +81,7 @@ def test_a_tall_object_is_released_high_enough_not_to_ram_the_bin():
 
 def test_the_log_keeps_names_as_text_and_is_never_overwritten(tmp_path):
     log = TrialLog(tmp_path, CELL)
+    log.begin_scene(0)
     verdict = Verdict(True, ('=SUM(1,2)"',))
     attempt = Attempt(0, 1, Grasp(Pose.identity(), 0.05, 0.5), Outcome.RELEASED, verdict, 1.0)
     log.add_attempt(attempt, np.zeros((8, 8, 3), np.uint8))
@@ -87,3 +90,31 @@ def test_the_log_keeps_names_as_text_and_is_never_overwritten(tmp_path):
     with pytest.raises(InputError, match="another run"):
         TrialLog(tmp_path, CELL)
     assert read_summary(tmp_path)["successes"] == 1
+
+
+@pytest.mark.parametrize(
+    "change", [(0, 0, 0, 0, 0, 2 * np.pi), (0, 0, 0, np.pi, np.pi, np.pi)], ids=["wound", "flipped"]
+)
+def test_an_arm_jogged_into_another_posture_is_not_swung_out_of_it(change):
+    world = World(CELL, 0, [])
+    world.data.qpos[:6] = world.data.ctrl[:6] = start = world.joints + change
+    devices = SimulatedDevices(world, CELL.parent_from_camera)
+    with pytest.raises(UnreachableError, match="another posture"):
+        Motion(CELL, devices, devices).move_from_anywhere(CELL.views[0].pose.advanced(0.02))
+    assert world.joints == pytest.approx(start)
+
+
+def test_no_more_than_n_objects_count_as_delivered(tmp_path):
+    log = TrialLog(tmp_path, CELL)
+    log.begin_scene(0)
+    for number in range(4):
+        claimed = Attempt(
+            0,
+            number,
+            Grasp(Pose.identity(), 0.05, 0.5),
+            Outcome.RELEASED,
+            Verdict(True, ("object",)),
+            1.0,
+        )
+        log.add_attempt(claimed, np.zeros((8, 8, 3), np.uint8))
+    assert (log.summarise()["successes"], log.summarise()["completion_rate"]) == (4, 1)

@@ -80,6 +80,7 @@ def test_a_finger_does_not_go_where_the_camera_had_no_reading(judge):
     [
         ("pmm", "robotiq_2f85", "No detector 'pmm'. Choose from: antipodal"),
         ("absent:Thing", "robotiq_2f85", "Cannot load"),
+        (".x:Y", "robotiq_2f85", "module:Class"),
         ("pathlib:Path", "robotiq_2f85", "not a detector"),
         ("antipodal", "suction", "planar with suction"),
         ("planar", "pneumatic", "antipodal with fingers"),

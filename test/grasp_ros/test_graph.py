@@ -1,6 +1,8 @@
 """The running cell, as a node of a user's own sees it: its topics, TF and calibration services."""
 
 import json
+import subprocess
+import sys
 from contextlib import contextmanager
 
 import numpy as np
@@ -182,6 +184,7 @@ def test_one_call_calibrates_a_wrist_camera_and_updates_tf(tmp_path, grasp):
         assert calibrating.result().success, calibrating.result().message
         user.wait(lambda: error()[0] < 0.001 and error()[1] < 0.1)
         assert user.call("check").success
+        assert "no samples" in user.call("solve").message
 
     recorded = grasp(
         "calibrate",
@@ -265,3 +268,19 @@ def test_one_command_calibrates_a_fixed_camera_and_a_trial_then_succeeds(grasp):
     )
     assert json.loads(grasp(*bench, "--mount", "fixed").stdout)["completion_rate"] >= 0.85
     assert "is for a fixed camera" in grasp(*bench).stderr
+
+
+def test_a_cell_has_one_hand_eye_node_and_an_unusable_file_does_not_block_calibrating(tmp_path):
+    (tmp_path / "eye.yaml").write_text("format_version: 1\nmou")
+    with running(tmp_path, calibrating=True, calibration=str(tmp_path / "eye.yaml")) as user:
+        assert user.call("capture").success
+        command = [
+            sys.executable,
+            "-m",
+            "calibration.node",
+            "--ros-args",
+            "-r",
+            f"__ns:={user.node.get_namespace()}",
+        ]
+        second = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert second.returncode == 2 and "already has a running hand_eye" in second.stderr

@@ -23,7 +23,7 @@ def cell_with(friction=0.75, **overrides):
     return load_cell(layout="packed", planner="embedded", simulation=simulation, **overrides)
 
 
-def attempt(cell, item, offset=(0, 0, 0), meanwhile=lambda world: None):
+def attempt(cell, item, offset=(0, 0, 0)):
     """Picks a block where it really is, plus `offset`. Returns the outcome and the verdict."""
     with closing(World(cell, 0, [item])) as world:
         devices = SimulatedDevices(world, cell.parent_from_camera)
@@ -36,10 +36,8 @@ def attempt(cell, item, offset=(0, 0, 0), meanwhile=lambda world: None):
         opening, width = (0, 0) if cell.gripper_model.cup else (0.07, 0.04)
         grasp = Grasp(world.bodies[0].pose @ on_block, opening, 1.0, width)
         plan = pick.plan_first_reachable([grasp], heights, motion)
-        meanwhile(world)
         outcome = pick.execute(plan, motion)
-        world.wait(0.5)
-        return outcome, world.judge.verdict()
+        return outcome, world.verdict()
 
 
 @pytest.mark.parametrize("gripper", ["robotiq_2f85", "pneumatic", "suction"])

@@ -99,6 +99,8 @@ def test_meshes_shrink_only_to_fit_and_a_concave_one_stays_concave(tmp_path):
     scales = [items[name].scale for name in ("small", "long", "fat")]
     assert scales == pytest.approx([1, 0.5, 0.5], abs=0.001)
     assert len(items["ring"].hulls) >= 3
+    for_a_cup = draw_items(load_cell(objects=str(tmp_path), n=4, gripper="suction"), 0)
+    assert {item.name: item.scale for item in for_a_cup}["fat"] == 1
 
 
 @pytest.mark.parametrize(
