@@ -16,6 +16,7 @@ from grasp_bringup.bench import DirectSight
 from grasp_core.cell import Cell, load_cell
 from grasp_core.errors import ArmBlockedError, UnreachableError
 from grasp_core.height_map import map_workspace
+from grasp_core.protocols import Hand
 from grasp_execution import pick
 from grasp_execution.motion import Motion
 from grasp_execution.planners import planner_name
@@ -35,8 +36,8 @@ def time_scene(cell: Cell, scene: int, planners: list[str]) -> Iterator[tuple[st
         devices = SimulatedDevices(world, current_calibration(cell, LINK_FROM_OPTICAL))
         cells = [cell.model_copy(update={"planner": name}) for name in planners]
         motions = [Motion(each, devices, devices) for each in cells]
-        for motion in motions:
-            motion.move_to(cell.views[0].pose)  # as in a trial, this move pays for the start-up
+        for motion in motions:  # a first plan starts MoveIt's process, which is not to be timed
+            motion.plan_free(motion.joints(), cell.views[0].pose.advanced(0.05), Hand(0))
         for _ in range(cell.n):
             frame, detection = DirectSight(devices, detector).look()
             if not detection.grasps:

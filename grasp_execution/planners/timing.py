@@ -1,9 +1,11 @@
 """Time-optimal timing of a joint path."""
 
+from functools import lru_cache
+
 import numpy as np
 import toppra
 from toppra.algorithm import TOPPRA
-from toppra.constraint import JointAccelerationConstraint, JointVelocityConstraint
+from toppra.constraint import Constraint, JointAccelerationConstraint, JointVelocityConstraint
 
 from grasp_core.cell import Cell
 from grasp_core.errors import UnreachableError
@@ -30,10 +32,7 @@ def time_path(path: Array, cell: Cell, tool_speed: float) -> Trajectory:
     # The distance that the tool has covered is a seventh joint, whose speed limit is the tool's.
     steps = np.linalg.norm(np.diff(cell.base_from_tool(joints)[:, :3, 3], axis=0), axis=1)
     covered = np.concatenate([[0], np.cumsum(steps)])
-    limits = [
-        JointVelocityConstraint(np.append(cell.arm_model.speeds, tool_speed)),
-        JointAccelerationConstraint(np.append(np.full(6, cell.speed.acceleration), 1e3)),
-    ]
+    limits = _constraints((*cell.arm_model.speeds, tool_speed), cell.speed.acceleration)
     extended = toppra.SplineInterpolator(grid, np.column_stack([joints, covered]))
     solver = TOPPRA(limits, extended, gridpoints=grid, solver_wrapper="seidel")
     _, rates, _ = solver.compute_parameterization(0, 0)
@@ -44,6 +43,12 @@ def time_path(path: Array, cell: Cell, tool_speed: float) -> Trajectory:
     trajectory = Trajectory(times, joints, slopes * rates[:, None])
     # The limits hold at the grid points; this makes them hold between the points too.
     return trajectory.slowed(excess(trajectory, cell, tool_speed))
+
+
+@lru_cache  # making them takes longer than solving with them
+def _constraints(speeds: tuple[float, ...], acceleration: float) -> list[Constraint]:
+    accelerations = np.append(np.full(6, acceleration), 1e3)
+    return [JointVelocityConstraint(np.array(speeds)), JointAccelerationConstraint(accelerations)]
 
 
 def is_nudge(path: Array) -> bool:
