@@ -24,6 +24,7 @@ _STILL_M = 0.0002
 _STILL_RAD = np.radians(0.02)
 _SETTLING_TRIES = 10
 _FRAME_TIMEOUT_S = 10.0
+_DISCOVERY_S = 5.0
 _MOVE_TIMEOUT_S = 180.0
 _PAIRS_KEPT = 8
 
@@ -58,6 +59,12 @@ class TopicRig:
         raise RefusedError("the arm is moving. Let it come to rest first.")
 
     def can_move(self) -> bool:
+        """An executor that has only just started takes a moment to be discovered."""
+        deadline = time.monotonic() + _DISCOVERY_S
+        self._wait(lambda: self._has_executor() or time.monotonic() > deadline, np.inf, "")
+        return self._has_executor()
+
+    def _has_executor(self) -> bool:
         return self._node.count_publishers(self._node.resolve_topic_name(names.GOAL_RESULT)) > 0
 
     def move(self, base_from_tool: Pose) -> None:
@@ -68,7 +75,7 @@ class TopicRig:
         def answer() -> DiagnosticStatus | None:
             if self._result and self._result.header == at:
                 return self._result.status[0]
-            if not self.can_move():
+            if not self._has_executor():
                 raise FaultError("The executor has ended.")
             return None
 
