@@ -93,6 +93,7 @@ def _description(start: Start, more: dict[str, str]) -> LaunchDescription:
         overrides = {"real_time": str(rviz)} if rviz else {}
         overrides |= {name: arguments[name] for name in _CELL_KEYS if arguments[name]}
         graph, nodes = start(arguments, overrides)
+        context.extend_globals({"grasp_graph": graph})  # its namespace is ours while it lives
         greeting = LogInfo(msg=f"The cell's namespace is {graph.namespace}")
         return [greeting, *nodes, *([_rviz(graph)] if rviz else [])]
 

@@ -9,6 +9,9 @@ from shutil import which
 import pytest
 from processes import all_gone, background, until
 
+from grasp_bringup.graph import Graph
+from grasp_core.cell import load_cell
+
 KEYS = {
     "success_rate",
     "completion_rate",
@@ -157,6 +160,7 @@ def test_the_launch_file_fails_when_a_node_dies(tmp_path):
         "scenes:=50", "planner:=embedded", f"out:={tmp_path}", command=LAUNCH
     ) as process:
         until(lambda: rows(tmp_path / "attempts.csv"))
+        assert Graph(load_cell(), None, {}).namespace == "/sim_2"
         family = process.children(recursive=True)
         next(each for each in family if "grasp_detector" in " ".join(each.cmdline())).kill()
         process.communicate(timeout=60)
