@@ -56,20 +56,21 @@ class Connection:
 
     def poll(self, timeout: float = 0.0) -> None:
         """Handles what has arrived, waiting up to `timeout` for it, and runs every watcher."""
-        # After a long computation at rest, silence may be the executor's own: threads that read
-        # devices were held up too. They get a moment to catch up before it counts as a fault.
-        was_deaf = time.monotonic() - self._polled > _DEAF_S
-        patience = time.monotonic() + _CATCH_UP_S * was_deaf
+        patience = None
         while True:
             self.node.receive(timeout)
             self._require_running()
-            self._polled = time.monotonic()
             try:
                 for watcher in self.watchers:
                     watcher()
+                self._polled = time.monotonic()
                 return
             except FaultError:
-                if time.monotonic() >= patience:
+                # If the executor was held up, so were its threads that read devices, and the
+                # silence may be its own. They get a moment to catch up before it is a fault.
+                now = time.monotonic()
+                patience = patience or now + _CATCH_UP_S * (now - self._polled > _DEAF_S)
+                if now >= patience:
                     raise
                 timeout = _POLL_S
 
