@@ -86,7 +86,7 @@ setup(
     ],
     extras_require={
         "portable": PORTABLE,
-        "modbus": ["pymodbus[serial]>=3.8"],
+        "modbus": ["pymodbus[serial]>=3.11"],
         "realsense": ["pyrealsense2>=2.55"],
         "ur": ["ur_rtde>=1.6"],
         "test": ["hypothesis", "psutil", "pytest"],

@@ -112,11 +112,11 @@ class Connection:
         return np.array([self._positions[name] for name in joints])
 
     def wait(self, result: Callable[[], T | None], timeout: float, why: Callable[[], str]) -> T:
-        """The first true `result`, within `timeout` by the cell's clock."""
+        """The first true `result`, within `timeout` by the cell's clock and the wall's."""
         self.poll()
-        start = self.node.now()
+        start, wall = self.node.now(), time.monotonic()
         while not (value := result()):
-            if self.node.now() - start > timeout:
+            if min(self.node.now() - start, time.monotonic() - wall) > timeout:
                 raise FaultError(why())
             self.poll(_POLL_S)
         return value

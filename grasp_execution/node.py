@@ -63,7 +63,7 @@ class ExecutorNode(CellNode):
         def announce(plan: Pick) -> None:
             description = display.show(plan)
             if cell.confirm:
-                operator.ask(description)
+                operator.ask(description, watched=True)
 
         if not cell.simulated:
             operator.offer(names.MARK_SUCCESS, partial(log.correct_last, success=True))

@@ -31,18 +31,24 @@ class Operator:
 
         self._connection.node.create_service(Trigger, service, respond)
 
-    def ask(self, request: str) -> None:
-        """Returns when the operator says to go on. An answer given earlier does not count."""
+    def ask(self, request: str, watched: bool = False) -> None:
+        """Returns when the operator says to go on. An answer given earlier does not count.
+
+        Between scenes, people work in the cell. In mid-trial, `watched` lets a fault end the run.
+        """
         node = self._connection.node
         node.receive(0)
         self._asking = True
         self._prompt.publish(String(data=request))
         node.get_logger().info(f"{request} Then call {node.resolve_service_name(names.PROCEED)}.")
-        self._connection.wait_unwatched(lambda: not self._asking, inf, "")
+        if watched:
+            self._connection.wait(lambda: not self._asking, inf, str)
+        else:
+            self._connection.wait_unwatched(lambda: not self._asking, inf, "")
         self._prompt.publish(String())
 
     def next_scene(self) -> None:
-        self.ask(f"Lay out {self._connection.node.cell.n} objects and stand clear.")
+        self.ask(f"Lay out {self._connection.node.cell.n} objects, empty the bin, and stand clear.")
 
     def verdict(self, released: bool) -> Verdict:
         return Verdict(released, ("object",) * released)

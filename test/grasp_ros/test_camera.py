@@ -7,7 +7,6 @@ import sys
 import time
 from contextlib import closing
 from itertools import count, product
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -35,6 +34,7 @@ from rclpy.qos import qos_profile_sensor_data, qos_profile_system_default
 from sensor_msgs.msg import Image
 
 from grasp_core.errors import InputError
+from grasp_core.files import config_dir
 from grasp_ros.messages import Detection3DArray, seconds, to_frame, to_grasps
 
 QOS = {"reliable": RELIABLE, "best_effort": qos_profile_sensor_data}
@@ -230,10 +230,8 @@ rclpy.spin(node)
 """
 
 
-def test_the_manuals_transport_profile_delivers_large_best_effort_frames(tmp_path):
-    manual = (Path(__file__).parents[2] / "docs/cameras.md").read_text()
-    profile = tmp_path / "large_images.xml"
-    profile.write_text(re.search(r"```xml\n(.*?)```", manual, re.DOTALL)[1])
+def test_the_transport_profile_delivers_large_best_effort_frames():
+    profile = config_dir() / "dds/large_images.xml"
     environment = os.environ | {"FASTRTPS_DEFAULT_PROFILES_FILE": str(profile)}
     with (
         spinning("reader", lambda node: collect(node, Image, "large", QOS["best_effort"])) as got,

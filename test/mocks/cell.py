@@ -10,13 +10,13 @@ import signal
 import time
 import traceback
 from operator import attrgetter
-from pathlib import Path
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor, TimeoutException
 from rclpy.signals import SignalHandlerOptions
 
 from grasp_core.cell import load_cell
+from grasp_core.files import config_dir
 from mocks.camera import Camera
 from mocks.motoros2 import MotoRos2
 from mocks.plant import Plant
@@ -123,7 +123,7 @@ class Devices:
 
 def _serve(pipe):
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(Path(__file__).with_name("large_images.xml"))
+    os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(config_dir() / "dds/large_images.xml")
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     devices, ticked = Devices(), time.monotonic()
     devices.selector.register(pipe, selectors.EVENT_READ)
