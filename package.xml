@@ -39,6 +39,7 @@
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-psutil</test_depend>
   <test_depend>python3-pytest</test_depend>
+  <test_depend>python3-pytest-xdist</test_depend>
   <test_depend>tf2_ros_py</test_depend>
   <test_depend>tf_transformations</test_depend>
 

@@ -89,7 +89,7 @@ setup(
         "modbus": ["pymodbus[serial]>=3.11"],
         "realsense": ["pyrealsense2>=2.55"],
         "ur": ["ur_rtde>=1.6"],
-        "test": ["hypothesis", "psutil", "pytest"],
+        "test": ["hypothesis", "psutil", "pytest", "pytest-xdist"],
         "lint": ["import-linter", "mypy", "ruff"],
     },
     entry_points={
