@@ -54,7 +54,9 @@ def test_the_real_images(grasp, data):
     found = report(grasp("calibrate", folder, "--mount", "fixed", "--board", REAL_BOARD, "--json"))
     assert found["holdout_px"] <= 2.5
     assert found["position"] == pytest.approx((-0.018, 1.269, 0.286), abs=0.003)
-    assert (len(found["used"]), len(found["rejected"])) == (15, 1)
+    # Whether image 02 shows enough corners depends on OpenCV's version.
+    assert len(found["used"]) + len(found["rejected"]) == 16
+    assert all("02" in name for name in found["rejected"])
 
 
 def test_the_real_streams(grasp, data):
