@@ -1,0 +1,60 @@
+"""Heights above the support, from a depth image whose camera is unknown."""
+
+import cv2
+import numpy as np
+from numpy.polynomial.polynomial import polyvander, polyvander2d
+
+from grasp_core.errors import InputError
+from grasp_core.pose import Array
+
+_SAMPLES_A_SIDE = 40
+_LEVEL_M = 0.0001  # depths this close together are one level
+_LEVEL_SHARE = 0.4
+_MIDDLE = 0.5  # of each side: where the support is looked for first
+_ON_SUPPORT_M = 0.005
+_ROUNDS = 8
+_DEGREE = 2
+
+
+def heights_from_depth(depth: Array) -> Array:
+    """(rows, columns) float32 metres, from depths in metres in which 0 or NaN is a hole.
+
+    The support is the smooth surface that fills most of the image's middle.
+    """
+    depth = _filled(depth.astype(np.float32))
+    return _support(depth) - depth
+
+
+def _filled(depth: Array) -> Array:
+    """Each hole takes the nearest reading."""
+    known = np.isfinite(depth) & (depth > 0)
+    if known.all():
+        return depth
+    if not known.any():
+        raise InputError("The depth image has no readings. Record it again, or remove it.")
+    _, nearest = cv2.distanceTransformWithLabels(
+        (~known).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
+    )
+    return depth[known][nearest - 1]
+
+
+def _support(depth: Array) -> Array:
+    """The depth that each pixel would have with no objects."""
+    step = max(1, min(depth.shape) // _SAMPLES_A_SIDE)
+    samples = depth[::step, ::step].ravel()
+    # A level table needs no fit, however much of its middle is covered.
+    far = np.quantile(samples, 0.75, method="nearest")
+    if np.mean(np.abs(samples - far) < _LEVEL_M) >= _LEVEL_SHARE:
+        return np.full_like(depth, far)
+
+    down, across = (np.linspace(-1, 1, size) for size in depth.shape)
+    y, x = (grid.ravel() for grid in np.meshgrid(down[::step], across[::step], indexing="ij"))
+    terms = polyvander2d(y, x, (_DEGREE, _DEGREE))
+    middle = np.maximum(abs(x), abs(y)) <= _MIDDLE
+    chosen = middle
+    for _ in range(_ROUNDS):
+        weights = np.linalg.lstsq(terms[chosen], samples[chosen], rcond=None)[0]
+        misses = np.abs(terms @ weights - samples)
+        chosen = middle & (misses <= np.median(misses[middle]))
+    surface = polyvander(down, _DEGREE) @ weights.reshape(_DEGREE + 1, -1)
+    return (surface @ polyvander(across, _DEGREE).T).astype(np.float32)
