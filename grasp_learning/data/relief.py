@@ -12,8 +12,9 @@ _LEVEL_M = 0.0001  # depths this close together are one level
 _LEVEL_SHARE = 0.4
 _MIDDLE = 0.5  # of each side: where the support is looked for first
 _ON_SUPPORT_M = 0.005
-_ROUNDS = 8
-_DEGREE = 2
+_STIFF_DEGREES = (1, 1, 1, 2, 2, 2, 2, 2)
+_SPREADING_ROUNDS = 6
+_DEGREE = 3
 
 
 def heights_from_depth(depth: Array) -> Array:
@@ -46,15 +47,32 @@ def _support(depth: Array) -> Array:
     far = np.quantile(samples, 0.75, method="nearest")
     if np.mean(np.abs(samples - far) < _LEVEL_M) >= _LEVEL_SHARE:
         return np.full_like(depth, far)
+    return _fitted(samples, depth.shape, step)
 
-    down, across = (np.linspace(-1, 1, size) for size in depth.shape)
+
+def _fitted(samples: Array, shape: tuple[int, ...], step: int) -> Array:
+    """Fits inverse depth: on a plane it is linear in the pixel, and an inverse range nearly so."""
+    down, across = (np.linspace(-1, 1, size) for size in shape)
     y, x = (grid.ravel() for grid in np.meshgrid(down[::step], across[::step], indexing="ij"))
     terms = polyvander2d(y, x, (_DEGREE, _DEGREE))
-    middle = np.maximum(abs(x), abs(y)) <= _MIDDLE
+    degrees = np.add.outer(range(_DEGREE + 1), range(_DEGREE + 1)).ravel()
+
+    def fit(chosen: Array, degree: int) -> tuple[Array, Array]:
+        """The weights of the terms, and by how many metres they miss each sample."""
+        used = terms[chosen] * (degrees <= degree)
+        weights = np.linalg.lstsq(used, 1 / samples[chosen], rcond=None)[0]
+        return weights, np.abs(terms @ weights * samples - 1) * samples
+
+    # A stiff surface cannot bend over an object, so it goes first, on the better half.
+    reach = np.maximum(abs(x), abs(y))
+    middle = reach <= max(_MIDDLE, reach.min())
     chosen = middle
-    for _ in range(_ROUNDS):
-        weights = np.linalg.lstsq(terms[chosen], samples[chosen], rcond=None)[0]
-        misses = np.abs(terms @ weights - samples)
-        chosen = middle & (misses <= np.median(misses[middle]))
-    surface = polyvander(down, _DEGREE) @ weights.reshape(_DEGREE + 1, -1)
-    return (surface @ polyvander(across, _DEGREE).T).astype(np.float32)
+    for degree in _STIFF_DEGREES:
+        _, misses = fit(chosen, degree)
+        typical = np.median(misses[middle])
+        chosen = middle & (misses <= typical)
+    for _ in range(_SPREADING_ROUNDS):
+        weights, misses = fit(misses <= max(_ON_SUPPORT_M, 3 * typical), _DEGREE)
+    inverse = polyvander(down, _DEGREE) @ weights.reshape(_DEGREE + 1, -1)
+    inverse = inverse @ polyvander(across, _DEGREE).T
+    return (1 / inverse.clip(0.5 / samples.max())).astype(np.float32)  # even past a horizon
