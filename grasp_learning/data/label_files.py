@@ -30,10 +30,10 @@ def read_lines(path: Path) -> list[tuple[int, str]]:
     lines = [
         (number, content)
         for number, line in enumerate(read_text(path).splitlines(), start=1)
-        if (content := line.partition("#")[0].strip().strip('",; \t'))
+        if (content := line.partition("# ")[0].strip().strip('",; \t'))
     ]
     for index, (_, line) in enumerate(lines):
-        if _STARTS_WITH_NUMBER.match(line):
+        if not _is_title(line):
             return lines[index:]
     if lines:
         raise InputError(f"{path} has no row that starts with a number. Restore or empty it.")
@@ -55,6 +55,12 @@ def read_table(path: Path, columns: tuple[str, ...]) -> list[list[float]]:
             )
         rows.append(row)
     return rows
+
+
+def _is_title(line: str) -> bool:
+    """A first row with one damaged cell must not pass for a title."""
+    numeric = [bool(_STARTS_WITH_NUMBER.match(cell)) for cell in _cells(line)]
+    return not _STARTS_WITH_NUMBER.match(line) and sum(numeric) <= 2 * numeric.count(False)
 
 
 def _cells(line: str) -> list[str]:

@@ -12,9 +12,10 @@ _LEVEL_M = 0.0001  # depths this close together are one level
 _LEVEL_SHARE = 0.4
 _MIDDLE = 0.5  # of each side: where the support is looked for first
 _ON_SUPPORT_M = 0.005
-_STIFF_DEGREES = (1, 1, 1, 2, 2, 2, 2, 2)
+_SETTLING_ROUNDS = 6
+_STIFF_DEGREE = 2
 _SPREADING_ROUNDS = 6
-_DEGREE = 3
+_DEGREE = 4
 
 
 def heights_from_depth(depth: Array) -> Array:
@@ -36,7 +37,7 @@ def _filled(depth: Array) -> Array:
     _, nearest = cv2.distanceTransformWithLabels(
         (~known).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
     )
-    return depth[known][nearest - 1]
+    return depth[known][nearest.astype(int) - 1]
 
 
 def _support(depth: Array) -> Array:
@@ -63,16 +64,25 @@ def _fitted(samples: Array, shape: tuple[int, ...], step: int) -> Array:
         weights = np.linalg.lstsq(used, 1 / samples[chosen], rcond=None)[0]
         return weights, np.abs(terms @ weights * samples - 1) * samples
 
-    # A stiff surface cannot bend over an object, so it goes first, on the better half.
     reach = np.maximum(abs(x), abs(y))
     middle = reach <= max(_MIDDLE, reach.min())
-    chosen = middle
-    for degree in _STIFF_DEGREES:
-        _, misses = fit(chosen, degree)
-        typical = np.median(misses[middle])
-        chosen = middle & (misses <= typical)
+
+    def settle(chosen: Array) -> Array:
+        """The misses of a stiff surface, which is fitted again to the middle's better half."""
+        for _ in range(_SETTLING_ROUNDS):
+            _, misses = fit(chosen, _STIFF_DEGREE)
+            chosen = middle & (misses <= np.median(misses[middle]))
+        return misses
+
+    # A fit that starts on an object may stay there, so each start leaves out another part.
+    parts = (middle, reach > 0.7 * _MIDDLE, x < 0, x > 0, y < 0, y > 0)
+    misses = min((settle(middle & part) for part in parts), key=lambda m: np.median(m[middle]))
+    tolerance = max(_ON_SUPPORT_M, 3 * np.median(misses[middle]))
     for _ in range(_SPREADING_ROUNDS):
-        weights, misses = fit(misses <= max(_ON_SUPPORT_M, 3 * typical), _DEGREE)
+        # Far out, the surface may cut through a floor or a wall, which must not pull at it.
+        close = (misses <= tolerance).reshape(len(down[::step]), -1)
+        patches = cv2.connectedComponents(close.view(np.uint8))[1].ravel()
+        weights, misses = fit(np.isin(patches, patches[middle & close.ravel()]), _DEGREE)
     inverse = polyvander(down, _DEGREE) @ weights.reshape(_DEGREE + 1, -1)
     inverse = inverse @ polyvander(across, _DEGREE).T
     return (1 / inverse.clip(0.5 / samples.max())).astype(np.float32)  # even past a horizon
