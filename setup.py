@@ -10,6 +10,7 @@ PACKAGES = [
     "calibration",
     "grasp_execution",
     "grasp_sim",
+    "grasp_learning",
     "grasp_bringup",
 ]
 
@@ -58,7 +59,7 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.11",
     packages=find_packages(include=[*PACKAGES, *(f"{package}.*" for package in PACKAGES)]),
-    package_data={"grasp_ros": ["interfaces/*/*/*"]},
+    package_data={"grasp_ros": ["interfaces/*/*/*"], "grasp_perception": ["weights/*"]},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
@@ -72,6 +73,7 @@ setup(
         "mujoco>=4.2,<5",
         "numpy>=1.26",
         "ompl>=2.0,<3",
+        "onnxruntime>=1.18",
         "opencv-python-headless>=4.8",
         "pillow>=10",
         "pydantic>=2.7,<3",
@@ -89,6 +91,7 @@ setup(
         "modbus": ["pymodbus[serial]>=3.11"],
         "realsense": ["pyrealsense2>=2.55"],
         "ur": ["ur_rtde>=1.6"],
+        "train": ["huggingface_hub>=0.24", "onnx>=1.17", "safetensors>=0.4", "torch>=2.13"],
         "test": ["hypothesis", "psutil", "pytest", "pytest-xdist"],
         "lint": ["import-linter", "mypy", "ruff"],
     },

@@ -20,7 +20,7 @@ from grasp_core.protocols import Hand
 from grasp_execution import pick
 from grasp_execution.motion import Motion
 from grasp_execution.planners import planner_name
-from grasp_perception import load_detector
+from grasp_perception.registry import detector_of
 from grasp_sim.d435 import LINK_FROM_OPTICAL
 from grasp_sim.devices import SimulatedDevices
 from grasp_sim.world import World
@@ -31,7 +31,7 @@ def time_scene(cell: Cell, scene: int, planners: list[str]) -> Iterator[tuple[st
 
     All planners get the same grasps and pile. The first one's pick is then made.
     """
-    detector = load_detector(cell.detector, cell.gripper_model, cell.workspace)
+    detector = detector_of(cell)
     with closing(World(cell, scene)) as world, suppress(ArmBlockedError):
         devices = SimulatedDevices(world, current_calibration(cell, LINK_FROM_OPTICAL))
         cells = [cell.model_copy(update={"planner": name}) for name in planners]

@@ -18,10 +18,10 @@ from grasp_core.protocols import Camera, Detector
 from grasp_execution.log import Attempt, Recorder, SceneResult, TrialLog
 from grasp_execution.motion import Motion
 from grasp_execution.trial import Trial
-from grasp_perception import load_detector
+from grasp_perception.registry import detector_of
 from grasp_sim.d435 import LINK_FROM_OPTICAL
 from grasp_sim.devices import SimulatedDevices
-from grasp_sim.objects import Item
+from grasp_sim.items import Item
 from grasp_sim.world import World
 
 
@@ -64,7 +64,7 @@ class SceneRecord:
 def run_scene(cell: Cell, scene: int, items: Sequence[Item] | None = None) -> SceneRecord:
     """One trial, on the objects that the seed draws unless `items` are given."""
     cv2.setNumThreads(1)  # scenes run side by side, one to a core
-    detector = load_detector(cell.detector, cell.gripper_model, cell.workspace)
+    detector = detector_of(cell)
     record = SceneRecord()
     with closing(World(cell, scene, items)) as world:
         devices = SimulatedDevices(world, current_calibration(cell, LINK_FROM_OPTICAL))

@@ -5,7 +5,16 @@ import sys
 
 import typer
 
-from grasp_bringup.commands import calibrate, detect, doctor, trial
+from grasp_bringup.commands import (
+    calibrate,
+    detect,
+    doctor,
+    evaluate,
+    rectangles,
+    synthesize,
+    train,
+    trial,
+)
 
 _INTERRUPTED = 130
 
@@ -18,9 +27,13 @@ app = typer.Typer(
 bench = typer.Typer(help="Measure the stack.")
 app.command("trial")(trial.trial)
 app.command("detect")(detect.detect)
+app.command("rectangles")(rectangles.rectangles)
 app.command("calibrate")(calibrate.calibrate)
 app.command("board")(calibrate.board)
 app.command("doctor")(doctor.doctor)
+app.command("synthesize")(synthesize.synthesize)
+app.command("train")(train.train)
+app.command("evaluate")(evaluate.evaluate)
 app.add_typer(bench, name="bench")
 bench.command("clutter")(trial.clutter)
 

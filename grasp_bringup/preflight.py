@@ -8,7 +8,7 @@ from grasp_core.errors import InputError, UnreachableError
 from grasp_execution.collisions import Collisions
 from grasp_execution.planners import load_planner
 from grasp_execution.planners.ik import InverseKinematics
-from grasp_perception import load_detector
+from grasp_perception.registry import detector_of
 from grasp_sim.d435 import LINK_FROM_OPTICAL
 from grasp_sim.objects import draw_items
 
@@ -27,7 +27,7 @@ def check_trial(cell: Cell) -> None:
 def check_motion(cell: Cell) -> None:
     cell.require_own_file()
     cell.require_live_camera()
-    load_detector(cell.detector, cell.gripper_model)
+    detector_of(cell)
     load_planner(cell, Collisions(cell))
     solver = InverseKinematics(cell)
     try:

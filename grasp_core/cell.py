@@ -77,6 +77,8 @@ class Cell(Model):
     gripper_driver: GripperDriver = GripperDriver()
     publish_tf: bool = True  # false where a driver's robot_state_publisher does that
     detector: str = "antipodal"
+    weights: str | None = None  # an ONNX file or a training run's folder, for that detector
+    target: str | None = None  # the one class to pick
     planner: str = "auto"
     moveit_config: str | None = None
     mount: Annotated[Literal["wrist", "fixed"], _AnyCase]
@@ -214,6 +216,7 @@ def load_cell(name: str | Path | None = None, **overrides: Any) -> Cell:
             data[key] = str(beside.resolve())
     for section, key in (
         (data, "calibration"),
+        (data, "weights"),
         (data, "kinematics"),
         (data, "moveit_config"),
         (data["camera"], "recording"),

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from grasp_core.errors import InputError
-from grasp_core.pose import Pose
+from grasp_core.pose import Array, Pose
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ class Detection:
 
     grasps: list[Grasp]
     rejected: Mapping[str, int] = field(default_factory=dict)
+    draw_maps: Callable[[], Array] | None = None  # an RGB picture of what a network made of it
 
     def reasons(self) -> str:
         """The rejections in words, most frequent first."""

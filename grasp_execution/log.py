@@ -59,14 +59,14 @@ class Recorder(Protocol):
 
 
 def claim_folder(out: Path | None) -> Path:
-    """A folder for one run's log: `out` if it is new or empty, or else a new one under runs/."""
+    """A folder for one run: `out` if it is new or empty, or else a new one under runs/."""
     try:
         if out is None:
             Path("runs").mkdir(exist_ok=True)
             out = Path(mkdtemp(prefix=f"{datetime.now():%Y%m%d-%H%M%S}-", dir="runs"))
         out.mkdir(parents=True, exist_ok=True)
         if any(out.iterdir()):
-            raise InputError(f"{out} is not empty, and a log is never overwritten. Name another.")
+            raise InputError(f"{out} is not empty, and nothing is overwritten. Name another.")
     except OSError as error:
         raise InputError(f"Cannot make the folder {error.filename}: {error.strerror}.") from None
     return out.resolve()

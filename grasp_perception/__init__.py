@@ -1,6 +1,7 @@
 """From RGB-D frames to grasps."""
 
+from grasp_perception.learned.from_color import RectangleDetector
 from grasp_perception.registry import load_detector
 from grasp_perception.view import View
 
-__all__ = ["View", "load_detector"]
+__all__ = ["RectangleDetector", "View", "load_detector"]

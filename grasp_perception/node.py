@@ -5,14 +5,15 @@ import time
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.parameter import Parameter
+from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
 from grasp_core.errors import FaultError, InputError
 from grasp_core.frame import Frame
-from grasp_perception.registry import load_detector
+from grasp_perception.registry import detector_of
 from grasp_ros import names
 from grasp_ros.camera import CameraFeed, ImagePair
-from grasp_ros.messages import Detection3DArray, grasps_message, status_message
+from grasp_ros.messages import Detection3DArray, grasps_message, image_message, status_message
 from grasp_ros.node import CellNode, run_node
 from grasp_ros.tf import TransformBuffer
 
@@ -20,15 +21,17 @@ _PAIRS_KEPT = 8  # TF may lag the images by a few frames
 
 
 class DetectorNode(CellNode):
-    """Setting the parameter `detector` switches to that one, or is refused with the reason."""
+    """Setting the parameter `detector` or `target` takes effect, or is refused with the reason."""
 
     def __init__(self) -> None:
         super().__init__("detector")
-        self._load(self.declare_parameter("detector", self.cell.detector).value)
+        self._choice = {"detector": self.cell.detector, "target": self.cell.target or ""}
+        self._load({key: self.declare_parameter(key, it).value for key, it in self._choice.items()})
         self.add_on_set_parameters_callback(self._on_parameters)
         self._feed = CameraFeed(self, TransformBuffer(self), _PAIRS_KEPT)
         self._reported: ImagePair | None = None
         self._grasps = self.create_publisher(Detection3DArray, names.CAMERA_GRASPS, names.RELIABLE)
+        self._maps = self.create_publisher(Image, names.MAPS, names.IMAGES)
         self._status = self.create_publisher(DiagnosticArray, names.DIAGNOSTICS, names.RELIABLE)
 
     def work(self) -> None:
@@ -54,6 +57,8 @@ class DetectorNode(CellNode):
         level = DiagnosticStatus.OK if detection.grasps else DiagnosticStatus.WARN
         self._status.publish(status_message(at, "detector", level, text, detection.rejected))
         self._grasps.publish(grasps_message(detection.grasps, at))
+        if detection.draw_maps and self._maps.get_subscription_count():
+            self._maps.publish(image_message(detection.draw_maps(), "rgb8", at))
 
     def _complain(self, pair: ImagePair, error: Exception) -> None:
         if pair is not self._reported:
@@ -64,14 +69,17 @@ class DetectorNode(CellNode):
             )
             self.get_logger().warning(str(error), throttle_duration_sec=5)
 
-    def _load(self, name: str) -> None:
-        self._detector = load_detector(name, self.cell.gripper_model, self.cell.workspace)
+    def _load(self, choice: dict[str, str]) -> None:
+        """The cell's weights are for the cell's detector alone."""
+        weights = self.cell.weights if choice["detector"] == self.cell.detector else None
+        self._detector = detector_of(self.cell.model_copy(update={**choice, "weights": weights}))
+        self._choice = choice
 
     def _on_parameters(self, parameters: list[Parameter]) -> SetParametersResult:
+        changes = {each.name: each.value for each in parameters if each.name in self._choice}
         try:
-            for parameter in parameters:
-                if parameter.name == "detector":
-                    self._load(parameter.value)
+            if changes:
+                self._load(self._choice | changes)
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
         return SetParametersResult(successful=True)

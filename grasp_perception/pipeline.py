@@ -3,8 +3,6 @@
 from collections import Counter
 from dataclasses import replace
 
-import numpy as np
-
 from grasp_core.errors import InputError
 from grasp_core.frame import Frame
 from grasp_core.grasp import Detection
@@ -34,19 +32,14 @@ class Pipeline:
         view = View(frame, heights, heights.objects())
         if not view.targets.any():
             return Detection([], {"empty table": 1})
-        if mask is not None and not (view := _masked(view, mask)).targets.any():
-            return Detection([], {"nothing in the mask": 1})
+        if mask is not None:
+            view = replace(view, targets=view.on_targets(mask != 0))
+            if not view.targets.any():
+                return Detection([], {"nothing in the mask": 1})
 
         proposed = self._proposer.propose(view)
         passed = self._filter.apply(proposed.grasps, view)
         grasps = [replace(grasp, stamp=frame.stamp) for grasp in passed.grasps]
         rejected = Counter(proposed.rejected) + Counter(passed.rejected)
-        return Detection(grasps, dict(rejected) if grasps or rejected else {"none proposed": 1})
-
-
-def _masked(view: View, mask: Array) -> View:
-    """With only the targets whose surface shows inside the image's mask."""
-    u, v = np.rint(view.pixels(view.targets)).astype(int).clip(0, np.array(mask.shape[::-1]) - 1).T
-    inside = np.zeros_like(view.targets)
-    inside[view.targets] = mask[v, u] != 0
-    return replace(view, targets=inside)
+        reasons = dict(rejected) if grasps or rejected else {"none proposed": 1}
+        return Detection(grasps, reasons, proposed.draw_maps)

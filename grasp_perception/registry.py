@@ -2,8 +2,10 @@
 
 import re
 from importlib.metadata import EntryPoint, entry_points
+from inspect import signature
 from pathlib import Path
 
+from grasp_core.cell import Cell
 from grasp_core.errors import InputError, UnknownNameError
 from grasp_core.gripper import GripperModel, load_gripper
 from grasp_core.protocols import Detector
@@ -15,6 +17,9 @@ ENTRY_POINT_GROUP = "grasp_bringup.detectors"
 _BUILT_IN = {
     "antipodal": "grasp_perception.detectors.antipodal:Antipodal",
     "planar": "grasp_perception.detectors.planar:Planar",
+    "ppm": "grasp_perception.detectors.one_stage:Ppm",
+    "centernet": "grasp_perception.detectors.one_stage:CenterNet",
+    "roi": "grasp_perception.detectors.roi:Roi",
 }
 
 
@@ -22,17 +27,20 @@ def load_detector(
     name: str = "antipodal",
     gripper: str | Path | GripperModel = "robotiq_2f85",
     workspace: Volume | None = None,
+    weights: str | Path | None = None,
+    target: str | None = None,
 ) -> Detector:
     """The detector `name` (built in, an entry point, or `module:Class`) behind the shared filter.
 
-    Without a workspace, it picks from the support plane that it finds in each frame.
+    Without a workspace, it picks from the support plane that it finds in each frame. `weights`
+    replace the shipped ones, and `target` is the one class to pick.
     """
     model = gripper if isinstance(gripper, GripperModel) else load_gripper(gripper)
-    target = name if ":" in name else _BUILT_IN.get(name.strip().lower()) or _plug_in(name)
-    if not re.fullmatch(r"\w[\w.]*:\w[\w.]*", target):
-        raise InputError(f"Name a detector's class as module:Class, not {target!r}.")
+    place = name if ":" in name else _BUILT_IN.get(name.strip().lower()) or _plug_in(name)
+    if not re.fullmatch(r"\w[\w.]*:\w[\w.]*", place):
+        raise InputError(f"Name a detector's class as module:Class, not {place!r}.")
     try:
-        proposer = EntryPoint(name, target, ENTRY_POINT_GROUP).load()
+        proposer = EntryPoint(name, place, ENTRY_POINT_GROUP).load()
     except (ImportError, AttributeError) as error:
         raise InputError(f"Cannot load the detector {name!r}: {error}.") from None
     if not hasattr(proposer, "propose"):
@@ -40,9 +48,18 @@ def load_detector(
     if (needed := getattr(proposer, "grips_with", "pad")) != ("cup" if model.cup else "pad"):
         raise InputError(
             f"The detector {name!r} is for {'a suction cup' if needed == 'cup' else 'fingers'}, "
-            f"which {model.name} has not. Pair antipodal with fingers, and planar with suction."
+            f"which {model.name} has not. Pair planar with suction, and the others with fingers."
         )
-    return Pipeline(proposer(model), model, workspace)
+    options = {key: value for key, value in (("weights", weights), ("target", target)) if value}
+    for key in options.keys() - signature(proposer).parameters.keys():
+        raise InputError(f"The detector {name!r} takes no {key}. Leave that out, or name another.")
+    return Pipeline(proposer(model, **options), model, workspace)
+
+
+def detector_of(cell: Cell) -> Detector:
+    return load_detector(
+        cell.detector, cell.gripper_model, cell.workspace, cell.weights, cell.target
+    )
 
 
 def _plug_in(name: str) -> str:

@@ -25,6 +25,14 @@ class View:
         points = np.column_stack([xy, heights.surface[cells]])
         return self.frame.intrinsics.project(heights.table_from_camera.inverse().apply(points))
 
+    def on_targets(self, image: Array) -> Array:
+        """A grid of what a one-channel image shows at each target's cell, and 0 elsewhere."""
+        last = np.array(image.shape[::-1]) - 1
+        u, v = np.rint(self.pixels(self.targets)).astype(int).clip(0, last).T
+        grid = np.zeros(self.targets.shape, image.dtype)
+        grid[self.targets] = image[v, u]
+        return grid
+
 
 class Proposer(Protocol):
     """A detector before the filter. Its class is called with the cell's GripperModel.

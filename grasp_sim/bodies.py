@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 
 from grasp_core.pose import Array, Pose
-from grasp_sim.objects import Item
+from grasp_sim.items import Item
 
 _CORNERS = np.array(list(product((-1, 1), repeat=3)))
 
@@ -17,6 +17,8 @@ class Body:
         self.item = item
         self.id = model.body(f"item_{index}").id
         self.geoms = np.flatnonzero(model.geom_bodyid == self.id)
+        bare = [index for index, solid in enumerate(item.solids) if solid.shiny]
+        self.shiny_geoms = self.geoms if item.shiny else self.geoms[bare]
         self._joint = data.joint(model.body_jntadr[self.id])
         self.shelf = np.array([-5.0 - index, 0, 1])  # out of reach and out of sight
         self.put_away()
@@ -49,13 +51,18 @@ class Body:
         """MuJoCo stops computing a body at rest until something touches it or sets its speed."""
         self._joint.qvel[2] -= 1e-9
 
-    def bounds(self) -> Array:
-        """(2, 3): the lowest and highest corner of a box that holds the body."""
+    def corners(self) -> Array:
+        """(n, 3): the corners of a tight box around each of its parts."""
         boxes = self._model.geom_aabb[self.geoms]
         local = boxes[:, None, :3] + boxes[:, None, 3:] * _CORNERS
         rotations = self._data.geom_xmat[self.geoms].reshape(-1, 3, 3)
         corners = local @ rotations.transpose(0, 2, 1) + self._data.geom_xpos[self.geoms][:, None]
-        return np.array([corners.min(axis=(0, 1)), corners.max(axis=(0, 1))])
+        return corners.reshape(-1, 3)
+
+    def bounds(self) -> Array:
+        """(2, 3): the lowest and highest corner of a box that holds the body."""
+        corners = self.corners()
+        return np.array([corners.min(axis=0), corners.max(axis=0)])
 
     def within(self, distance: float, other: "Body") -> bool:
         (low, high), (other_low, other_high) = self.bounds(), other.bounds()

@@ -11,7 +11,7 @@ from grasp_core.cell import Cell
 from grasp_core.robot import FLANGE
 from grasp_core.shapes import Shape
 from grasp_execution.model import Part, add_shape, cell_spec
-from grasp_sim.objects import Item, Solid
+from grasp_sim.items import Item, Solid
 
 TIME_STEP_S = 0.002
 SERVO_LEAD_S = 0.02  # a joint's damping over its stiffness
@@ -21,6 +21,7 @@ WALL_GAP_M = 0.2  # the longest object fits between the pile's walls in any orie
 
 _FULL_EFFORT_ERROR_RAD = 0.005
 _ROTOR_INERTIA_PER_EFFORT_S2 = 0.01
+_STEEL = (0.72, 0.74, 0.77, 1)
 _ROBOT_DENSITY_KG_M3 = 600
 _GRIPPER_DENSITY_KG_M3 = 1200
 # As stiff as the time step allows: a 40 N grip sinks well under a millimetre into a light object.
@@ -104,6 +105,8 @@ def _add_item(spec: mujoco.MjSpec, name: str, item: Item) -> None:
     for solid in item.solids:
         geom = add_shape(body, solid, Part.OBJECT, Part.MOVING, **options)
         geom.size, geom.pos = geom.size * item.scale, geom.pos * item.scale
+        if solid.shiny:
+            geom.rgba = _STEEL
         geoms.append(geom)
         shares.append(solid.density * _volume(solid))
     for index, vertices in enumerate(item.hulls):

@@ -16,8 +16,9 @@ from grasp_sim import d435
 from grasp_sim.board import add_board
 from grasp_sim.bodies import Body
 from grasp_sim.fingers import Fingers, add_finger_drive
+from grasp_sim.items import Item
 from grasp_sim.layouts import Stage, lay_out
-from grasp_sim.objects import Item, draw_items
+from grasp_sim.objects import draw_items
 from grasp_sim.physics import SERVO_LEAD_S, TIME_STEP_S, build_model
 from grasp_sim.referee import Judge
 from grasp_sim.rendering import Renderer, add_camera
@@ -95,6 +96,13 @@ class World:
         """What the gripper's own feedback says: fingers stalled apart, or a vacuum."""
         return self._hand.holding
 
+    def place_arm(self, joints: Array, finger_position: float) -> None:
+        """Puts arm and fingers there at once. That is for collecting labels; no trial does it."""
+        fingers = joint_addresses(self.model, self.cell.gripper_model.joint_names)
+        self.data.qpos[self._arm] = self.data.ctrl[:-1] = joints
+        self.data.qpos[fingers] = self.data.ctrl[-1] = finger_position
+        self.data.qvel[self._arm + fingers] = 0
+
     def wait(self, duration: float) -> None:
         self._hand.update()
         mujoco.mj_step(self.model, self.data, max(1, round(duration / TIME_STEP_S)))
@@ -120,7 +128,7 @@ class World:
     def grip(self, position: float) -> Iterator[None]:
         """Moves the fingers until they stop. Stalled, they go on pressing."""
         if position < self.finger_position:
-            self.judge.note_release(self._held())
+            self.judge.note_release(self.held())
         self._hand.command(position)
         deadline, still = self.time + _GRIP_TIMEOUT_S, 0
         while still < _STALL_TICKS and self.time < deadline:
@@ -144,10 +152,13 @@ class World:
 
     def capture(self) -> tuple[Array, Array]:
         """What the D435 gives now: RGB, and aligned depth in uint16 millimetres."""
-        rgb, depth, geoms = self.prepare_camera().render(self.data)
+        return self.measure(*self.prepare_camera().render(self.data))
+
+    def measure(self, rgb: Array, depth: Array, geoms: Array) -> tuple[Array, Array]:
+        """What the D435 makes of a rendering."""
         is_shiny = np.zeros(self.model.ngeom + 1, bool)
         for body in self.bodies:
-            is_shiny[body.geoms] = body.item.shiny
+            is_shiny[body.shiny_geoms] = True
         depth_mm = d435.measure_depth(depth, is_shiny[geoms], self._noise)
         return d435.measure_color(rgb, self._noise), depth_mm
 
@@ -155,7 +166,8 @@ class World:
         if self._renderer:
             self._renderer.close()
 
-    def _held(self) -> list[Body]:
+    def held(self) -> list[Body]:
+        """The bodies that a finger touches."""
         pairs = self.data.contact.geom
         at_fingers = pairs[(self.model.geom_contype[pairs] == Part.FINGER).any(axis=1)]
         return [body for body in self.bodies if np.isin(body.geoms, at_fingers).any()]

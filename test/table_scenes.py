@@ -4,7 +4,7 @@ import numpy as np
 
 from grasp_core import Frame, Intrinsics, Pose
 from grasp_core.shapes import Shape
-from grasp_sim.objects import Item, Solid
+from grasp_sim.items import Item, Solid
 
 CAMERA = Intrinsics(width=640, height=480, fx=615.0, fy=615.0, cx=319.5, cy=239.5)
 

@@ -14,17 +14,21 @@ def detect(
     depth: Annotated[Path, Argument(help="Depth aligned to it: 16-bit PNG, float TIFF or .npy.")],
     intrinsics: Annotated[Path, Option(help="ROS camera_info YAML, or a 3 x 3 matrix as .txt.")],
     detector: Annotated[str, Option(help="A name, or module:Class.")] = "antipodal",
+    weights: Annotated[Path | None, Option(help="An ONNX file or a run's folder.")] = None,
+    target: Annotated[str | None, Option(help="For roi: the one class to pick.")] = None,
     gripper: Annotated[str, Option(help="A name or a file.")] = "robotiq_2f85",
     depth_scale: Annotated[
         float | None, Option(help="Metres per unit.  [default: 0.001, or 1 for floats]")
     ] = None,
     mask: Annotated[Path | None, Option(help="Grasp only where this image is not black.")] = None,
     out: Annotated[Path | None, Option(help="Draw the five best grasps into this file.")] = None,
+    maps: Annotated[Path | None, Option(help="Draw the network's maps into this file.")] = None,
     repeat: Annotated[int, Option(min=1, max=10_000, help="Detect this often, for timing.")] = 1,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Find grasps in one RGB-D frame, in the camera's optical frame."""
     from grasp_core import image_files
+    from grasp_core.errors import InputError
     from grasp_core.frame import Frame
     from grasp_core.gripper import load_gripper
     from grasp_core.picture import draw_grasps
@@ -35,7 +39,7 @@ def detect(
     frame = Frame(rgb, image_files.read_depth(depth, depth_scale), camera)
     where = image_files.read_mask(mask) if mask else None
     model = load_gripper(gripper)
-    loaded = load_detector(detector, model)
+    loaded = load_detector(detector, model, weights=weights, target=target)
 
     durations = []
     for _ in range(repeat):
@@ -44,6 +48,11 @@ def detect(
         durations.append(time.perf_counter() - start)
     if out:
         image_files.write_picture(out, draw_grasps(frame, detection.grasps, model.face))
+    if maps:
+        if not detection.draw_maps:
+            reason = f"Rejected: {detection.reasons()}" if not detection.grasps else "It has none"
+            raise InputError(f"{detector} drew no maps. {reason}. Leave --maps out.")
+        image_files.write_picture(maps, detection.draw_maps())
 
     report: dict[str, Any] = {
         "grasps": [
@@ -53,6 +62,7 @@ def detect(
                 "opening": float(grasp.opening),
                 "width": float(grasp.width),
                 "score": float(grasp.score),
+                "label": grasp.label,
                 "pixel": camera.project(grasp.pose.position)[0].tolist(),
             }
             for grasp in detection.grasps
@@ -72,6 +82,6 @@ def _as_text(report: dict[str, Any], reasons: str) -> str:
         (x, y, z), (u, v) = grasp["position"], grasp["pixel"]
         lines.append(
             f"{grasp['score']:5.2f}  {grasp['opening']:11.3f}  {x:7.3f} {y:7.3f} {z:7.3f}"
-            f"   {u:4.0f} {v:4.0f}"
+            f"   {u:4.0f} {v:4.0f}  {grasp['label']}".rstrip()
         )
     return "\n".join([*lines, f"Rejected: {reasons or 'none'}"])

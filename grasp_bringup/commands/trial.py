@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from grasp_bringup.progress import progress_bar
+
 if TYPE_CHECKING:
     from grasp_core.cell import Cell
 
@@ -26,11 +28,13 @@ def _command(run: Runner, description: str) -> Callable[..., None]:
         seed: Annotated[int | None, Option(help="Seed of the scenes.  [default: 0]")] = None,
         cell: Annotated[str | None, Option(help="A cell's name or file.")] = None,
         detector: Annotated[str | None, Option(help="A name, or module:Class.")] = None,
+        weights: Annotated[str | None, Option(help="An ONNX file or a run's folder.")] = None,
+        target: Annotated[str | None, Option(help="For roi: the one class to pick.")] = None,
         robot: Annotated[str | None, Option(help="ur5, ma2010 or a file.")] = None,
         gripper: Annotated[str | None, Option(help="A name or a file.")] = None,
         mount: Annotated[str | None, Option(help="The camera's: wrist or fixed.")] = None,
         planner: Annotated[str | None, Option(help="auto, embedded or moveit.")] = None,
-        objects: Annotated[str | None, Option(help="household, a file or a mesh folder.")] = None,
+        objects: Annotated[str | None, Option(help="A set, its file or a mesh folder.")] = None,
         layout: Annotated[str | None, Option(help="pile, packed or scatter.")] = None,
         calibration: Annotated[str | None, Option(help="A hand-eye calibration's file.")] = None,
         dry_run: Annotated[bool, Option("--dry-run", help="Plan one pick; never move.")] = False,
@@ -49,6 +53,7 @@ def _command(run: Runner, description: str) -> Callable[..., None]:
         overrides |= {"robot": robot, "gripper": gripper, "mount": mount, "planner": planner}
         overrides |= {"objects": objects, "layout": layout, "calibration": calibration}
         overrides |= {"dry_run": dry_run or None, "confirm": confirm}
+        overrides |= {"weights": weights, "target": target}
         loaded = load_cell(cell, **overrides)
         if run is _in_process and (not loaded.simulated or loaded.dry_run or loaded.confirm):
             raise InputError("A benchmark runs a simulated cell, unattended. Use grasp trial.")
@@ -100,13 +105,8 @@ def _in_process(
 
 @contextmanager
 def _progress_bar(cell: "Cell") -> Iterator[Report]:
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console = Console(stderr=True)
-    shown = console.is_terminal and cell.simulated and not cell.confirm  # it would hide prompts
-    with Progress(console=console, transient=True, disable=not shown) as bar:
-        task = bar.add_task("Starting", total=cell.scenes * cell.n)
+    shown = cell.simulated and not cell.confirm  # it would hide prompts
+    with progress_bar("Starting", cell.scenes * cell.n, shown) as update:
 
         def report(summary: dict[str, Any]) -> None:
             text = (
@@ -114,7 +114,7 @@ def _progress_bar(cell: "Cell") -> Iterator[Report]:
                 f"{summary['successes']} of {summary['attempts']} attempts succeeded"
             )
             done = summary["scenes"] * cell.n
-            bar.update(task, description=text, completed=max(done, summary["delivered"]))
+            update(description=text, completed=max(done, summary["delivered"]))
 
         yield report
 

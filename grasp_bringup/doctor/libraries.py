@@ -20,10 +20,10 @@ def check_libraries(cell: Cell) -> Finding:
     from rclpy.utilities import get_rmw_implementation_identifier
 
     from grasp_execution.planners import planner_name
-    from grasp_perception import load_detector
+    from grasp_perception.registry import detector_of
 
     try:
-        load_detector(cell.detector, cell.gripper_model)
+        detector_of(cell)
         planner = planner_name(cell)
     except InputError as error:
         mend = "Install it, or name another in the cell file."

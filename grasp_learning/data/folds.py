@@ -35,3 +35,8 @@ def _identity(example: Example, by: str) -> str:
             "(rows of 'image number, object id', for pcdNNNNr images), or split by image."
         )
     return example.object_id
+
+
+def usual_split(examples: Iterable[Example]) -> Literal["image", "object"]:
+    """By object, if every image names its own."""
+    return "object" if all(example.object_id for example in examples) else "image"

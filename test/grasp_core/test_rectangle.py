@@ -30,7 +30,6 @@ def test_jaccard_agrees_with_counting_points(first, second):
     assert first.jaccard(second) == pytest.approx((a & b).sum() / (a | b).sum(), abs=0.01)
 
 
-@pytest.mark.xfail(reason="cv2.rotatedRectangleIntersection loses corners on a shared edge")
 def test_jaccard_is_right_where_edges_coincide():
     for width, height, angle in np.random.default_rng(0).uniform(5, 150, (300, 3)):
         first = Rectangle(0, 0, width, height, angle)

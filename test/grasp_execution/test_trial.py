@@ -19,7 +19,7 @@ from grasp_execution.motion import Motion
 from grasp_execution.pick import Outcome, plan_first_reachable
 from grasp_execution.rates import wilson
 from grasp_sim.devices import SimulatedDevices
-from grasp_sim.objects import Item, Solid
+from grasp_sim.items import Item, Solid
 from grasp_sim.world import World
 
 CELL = load_cell(layout="packed", planner="embedded", n=3)

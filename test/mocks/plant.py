@@ -10,7 +10,7 @@ from grasp_core.links import as_pose
 from grasp_core.pose import Pose
 from grasp_core.trajectory import Trajectory
 from grasp_execution.planners.ik import InverseKinematics
-from grasp_sim.objects import Item, Solid
+from grasp_sim.items import Item, Solid
 from grasp_sim.world import World
 
 CUBE_M = 0.04

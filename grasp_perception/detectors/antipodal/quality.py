@@ -6,8 +6,9 @@ import numpy as np
 from grasp_core.gripper import GripperModel
 from grasp_core.height_map import MIN_OBJECT_HEIGHT_M, HeightMap
 from grasp_core.pose import Array
-from grasp_perception.detectors.antipodal.patches import read_patches
-from grasp_perception.detectors.antipodal.search import STEP_M, Candidates
+from grasp_perception.detectors.antipodal.search import Candidates
+from grasp_perception.finger_room import STEP_M, above_table
+from grasp_perception.patches import read_patches
 
 _PAD_ROWS = 7
 _EDGE_STEPS = 3  # a side's height is read this far in from its edge
@@ -38,8 +39,7 @@ def assess(
     first = np.where(filled, left, 2 * half).min(axis=0)
     last = np.where(filled, right, 0).max(axis=0)
     width = np.maximum(last - first + 1, 1) * STEP_M
-    # Fingers that miss close further, and so advance further: that must end above the table too.
-    tip = np.maximum(candidates.tip, gripper.advance(0) - gripper.advance(width) + 0.0005)
+    tip = above_table(candidates.tip, width, gripper)
 
     profile, steps = patch.max(axis=0), np.arange(len(across))[:, None]
     sides = [

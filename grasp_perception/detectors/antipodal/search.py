@@ -8,16 +8,10 @@ import numpy as np
 from grasp_core.gripper import GripperModel
 from grasp_core.height_map import HeightMap
 from grasp_core.pose import Array
-from grasp_perception.detectors.antipodal.patches import read_patches
-from grasp_perception.filter import TABLE_CLEARANCE_M
-from grasp_perception.outline import Outline
-
-STEP_M = 0.002
+from grasp_perception.finger_room import LOWEST_TIP_M, STEP_M, FingerRoom
 
 _ANGLES = np.arange(18) * np.pi / 18
 _DEPTHS_M = (0.008, 0.016, 0.028, 0.042)  # of the fingertips under the seed
-_SIDE_CLEARANCE_M = 0.002
-_TIP_CLEARANCE_M = 0.002
 _EXTRA_STEPS = 3  # the fingers open this much further where there is room
 _CANDIDATES_PER_SEED = 2
 
@@ -35,18 +29,17 @@ class Candidates:
 class FingerSearch:
     def __init__(self, gripper: GripperModel) -> None:
         self._gripper = gripper
-        self._rise = _finger_profile(gripper)
-        self._reach = int(0.6 * gripper.max_opening / STEP_M)  # of one finger from the seed
+        self._room = FingerRoom(gripper)
+        self._reach = self._room.reach
 
     def find(self, heights: HeightMap, targets: Array, max_seeds: int) -> tuple[Candidates, int]:
         """The most promising places, and the number of seeds with no room at any angle."""
         seeds, tops = _seeds(heights, targets, max_seeds)
         center, top = np.repeat(seeds, len(_ANGLES), axis=0), np.repeat(tops, len(_ANGLES))
         angle = np.tile(_ANGLES, len(seeds))
-        floors = self._floors(heights, center, angle)
+        floors = self._room.floors(heights, center, angle)
 
-        lowest = TABLE_CLEARANCE_M + 0.001
-        tips = np.maximum(top - np.array(_DEPTHS_M, np.float32)[:, None], lowest)
+        tips = np.maximum(top - np.array(_DEPTHS_M, np.float32)[:, None], LOWEST_TIP_M)
         free = floors[None] <= tips[:, None, None, :]  # depth, side, step, grasp
         countdown = np.arange(self._reach, 0, -1, dtype=np.uint8)[:, None]
         steps = self._reach - (free * countdown).max(axis=2).astype(int)  # to the first free one
@@ -57,7 +50,7 @@ class FingerSearch:
 
         depth, index = _promising(fits, steps, top - tips, len(seeds))
         tip, sides = tips[depth, index], steps[depth, :, index]
-        full = int(self._gripper.max_opening / STEP_M + 1e-6)
+        full = self._room.full
         if self._gripper.binary:
             sides += (full - sides.sum(axis=1, keepdims=True) + np.array([0, 1])) // 2
             room = floors[(0, 1), sides.clip(max=self._reach - 1), index[:, None]] <= tip[:, None]
@@ -74,29 +67,6 @@ class FingerSearch:
         axis = np.column_stack([np.cos(angle[index]), np.sin(angle[index])])
         middle = center[index] + axis * (sides[:, :1] - sides[:, 1:]) * STEP_M / 2
         return Candidates(middle, angle[index], sides.sum(axis=1) * STEP_M, tip), cramped
-
-    def _floors(self, heights: HeightMap, center: Array, angle: Array) -> Array:
-        """(2, steps, n): how low a fingertip can go, with its pad that far to the +x or -x side."""
-        size = 2 * round(_SIDE_CLEARANCE_M / heights.cell) + 1
-        disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (size, size))
-        ceiling = cv2.dilate(heights.ceiling, disc)
-        half = self._reach + len(self._rise)
-        along = np.linspace(-1, 1, 4) * (self._gripper.face.width / 2 + 0.002)
-        across = np.arange(-half, half + 1) * STEP_M
-        profile = read_patches(heights, ceiling, center, angle, along, across).max(axis=0)
-        sides = np.stack([profile[half:], profile[half::-1]])
-        floors = sides[:, : self._reach].copy()
-        for offset, rise in enumerate(self._rise):
-            np.maximum(floors, sides[:, offset : offset + self._reach] - rise, out=floors)
-        return floors + np.float32(_TIP_CLEARANCE_M)
-
-
-def _finger_profile(gripper: GripperModel) -> Array:
-    """For each step outwards from a pad's face, how far behind the tip the finger begins."""
-    opening = gripper.max_opening / 2
-    x, _, z = Outline(gripper).at(opening).T
-    offsets = np.arange(0, x.max() - opening / 2, STEP_M)
-    return np.array([z.max() - z[x >= opening / 2 + offset - 1e-4].max() for offset in offsets])
 
 
 def _seeds(heights: HeightMap, targets: Array, limit: int) -> tuple[Array, Array]:

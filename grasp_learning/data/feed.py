@@ -1,0 +1,66 @@
+"""The stream of training crops. Each depends on the seed and on its place in the stream alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
+from numpy.random import Generator
+
+from grasp_core.pose import Array
+from grasp_core.rectangle import Rectangle
+from grasp_learning.data.augment import Crop, augment, boxes_within, isolate, mosaic
+from grasp_learning.data.example import Example
+from grasp_perception.learned.snapshot import Channels
+
+Cropping = Literal["plain", "isolated", "mosaic"]
+
+_KEPT_IN_MEMORY = 8192  # pictures, of about half a megabyte
+_ISOLATED_SHARE = 0.65  # of the crops that have a box
+_MOSAIC_SHARE = 0.2
+
+
+@lru_cache(maxsize=_KEPT_IN_MEMORY)
+def load(example: Example) -> Crop:
+    """The whole picture, at the size that the networks see it."""
+    snapshot, matrix = example.snapshot().reduced()
+    grasps = [grasp.moved(matrix) for grasp in example.grasps or ()]
+    boxes = [replace(box, rectangle=box.rectangle.moved(matrix)) for box in example.boxes or ()]
+    return Crop(snapshot, grasps, boxes)
+
+
+@dataclass(frozen=True)
+class Feed:
+    """Indexed by step and shard, it gives that part of that step's batch."""
+
+    sources: Sequence[Sequence[Example]]
+    shares: Sequence[float]  # how often each source is drawn from; they sum to 1
+    cropping: Cropping
+    channels: Channels
+    sides: Sequence[int]
+    shard_size: int
+    seed: int
+
+    def __getitem__(self, key: tuple[int, int]) -> tuple[Array, list[Crop]]:
+        step, shard = key
+        side = int(np.random.default_rng([self.seed, step]).choice(self.sides))
+        rng = np.random.default_rng([self.seed, step, shard + 1])
+        crops = [self._crop(side, rng) for _ in range(self.shard_size)]
+        return np.stack([crop.snapshot.tensor(self.channels) for crop in crops]), crops
+
+    def _draw(self, rng: Generator) -> Crop:
+        source = self.sources[rng.choice(len(self.sources), p=self.shares)]
+        return load(source[int(rng.integers(len(source)))])
+
+    def _crop(self, side: int, rng: Generator) -> Crop:
+        keep_depth = self.channels == "depth"
+        if self.cropping == "mosaic" and rng.random() < _MOSAIC_SHARE:
+            return mosaic([self._draw(rng) for _ in range(4)], side, keep_depth, rng)
+        crop = augment(self._draw(rng), side, keep_depth, rng)
+        frame = Rectangle(side / 2, side / 2, side, side, 0)
+        crop = replace(crop, boxes=boxes_within(crop.boxes, frame))
+        owned = any(box.grasps for box in crop.boxes)
+        if self.cropping == "isolated" and owned and rng.random() < _ISOLATED_SHARE:
+            return isolate(crop, rng)
+        return crop

@@ -1,0 +1,68 @@
+"""What the training loop needs of a network."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal
+
+import torch
+from torch import Tensor, nn
+
+from grasp_core.files import Model
+from grasp_core.pose import Array
+from grasp_learning.data.augment import Crop
+from grasp_learning.data.feed import Cropping
+from grasp_perception.learned.snapshot import PLANES, Channels
+from grasp_perception.learned.weights import Design, Network
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How a network of one size is trained, unless the user says otherwise."""
+
+    channels: Channels
+    sides: tuple[int, ...]  # of the crops, in pixels; each step draws one
+    epochs: int
+    batch: int
+    rate: float = 1e-3
+    schedule: Literal["cosine", "halving"] = "cosine"  # halving: every 20 epochs
+    weight_decay: float = 1e-4
+    half: bool = True  # bfloat16, where the hardware has it
+    options: Mapping[str, object] = field(default_factory=dict)
+
+
+class Net(nn.Module, ABC):
+    """Takes (n, planes, rows, columns), and gives what `learned.decoding` describes."""
+
+    recipes: ClassVar[dict[str, Recipe]]  # by size
+    Options: ClassVar[type[Model]]  # the paper's ablations
+    crops: ClassVar[Cropping] = "plain"
+    labels: ClassVar[Literal["grasps", "boxes"]] = "grasps"
+
+    def __init__(self, design: Design) -> None:
+        super().__init__()
+        self.design = design
+        self.compact = design.size == "compact"
+        self.planes = len(PLANES[design.channels])
+
+    @abstractmethod
+    def losses(self, output: Tensor, crops: Sequence[Crop]) -> dict[str, Tensor]:
+        """The weighted parts, whose sum is minimised."""
+
+    @abstractmethod
+    def attended(self) -> list[nn.Module]:
+        """The layers whose output Grad-CAM weighs."""
+
+    def as_network(self) -> Network:
+        """As the detectors use one from its ONNX file. It leaves this one in evaluation mode."""
+        device = next(self.eval().parameters()).device
+
+        @torch.no_grad()
+        def run(batch: Array) -> Array:
+            return self(torch.from_numpy(batch).to(device)).cpu().numpy()
+
+        return Network(self.design, run)
+
+    def imagenet(self) -> tuple[str, Mapping[str, str]] | None:
+        """The ResNet that it can start from, and that one's name for each of its own modules."""
+        return None

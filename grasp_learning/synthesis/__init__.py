@@ -1,0 +1,1 @@
+"""Labelled training pictures from the simulator."""

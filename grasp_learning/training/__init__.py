@@ -1,0 +1,1 @@
+"""The one loop that trains every network, and the files that it keeps."""

@@ -1,0 +1,53 @@
+"""The images that a run trains on, and those that it watches its progress on."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from grasp_core.errors import InputError
+from grasp_learning.data import Example, read_folder, split, usual_split
+from grasp_learning.training.settings import Settings
+
+_MAX_VALIDATION = 100  # images of each folder
+
+
+@dataclass(frozen=True)
+class Corpus:
+    training: list[list[Example]]  # by folder
+    validation: dict[Path, list[Example]]
+    shares: list[float]
+    skipped: int
+
+    @property
+    def examples(self) -> list[Example]:
+        return [example for source in self.training for example in source]
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        boxes = (box for example in self.examples for box in example.boxes or ())
+        return tuple(sorted({box.rectangle.label for box in boxes}))
+
+
+def gather(settings: Settings, labels: Literal["grasps", "boxes"]) -> Corpus:
+    """Validation takes a tenth of each folder, from beside the held-out fold."""
+    if settings.shares and len(settings.shares) != len(settings.folders):
+        raise InputError(f"Give one share for each of the {len(settings.folders)} folders.")
+    training, validation, skipped = [], {}, 0
+    for folder in settings.folders:
+        data = read_folder(folder)
+        skipped += data.skipped
+        examples = [example for example in data.examples if getattr(example, labels) is not None]
+        by = settings.split or usual_split(examples)
+        if settings.fold is not None:
+            examples, _ = split(examples, by, settings.fold)
+        if settings.validation:
+            rest, watched = split(examples, by, ((settings.fold or 0) + 1) % 5, folds=10)
+            if watched := [example for example in watched if getattr(example, labels) and rest]:
+                examples, validation[folder] = rest, watched[:_MAX_VALIDATION]
+        if not any(getattr(example, labels) for example in examples):
+            raise InputError(f"{folder} has no {labels} to train {settings.network} on.")
+        training.append(examples)
+    shares = np.array(settings.shares or [len(source) ** 0.5 for source in training])
+    return Corpus(training, validation, (shares / shares.sum()).tolist(), skipped)

@@ -1,0 +1,106 @@
+"""The training loop."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
+from itertools import product
+from typing import Any, cast
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.parallel import DistributedDataParallel
+from torch.optim.swa_utils import update_bn
+from torch.utils.data import DataLoader, Dataset
+
+from grasp_core.errors import GraspError
+from grasp_learning.data.augment import Crop
+from grasp_learning.data.feed import Feed
+from grasp_learning.networks.base import Net, Recipe
+from grasp_learning.training.team import Team
+
+_WARM_UP_STEPS = 100
+_HALVING_EPOCHS = 20
+_MAX_GRADIENT = 5.0
+_STATISTICS_STEPS = 20
+
+
+class Loop:
+    def __init__(
+        self, net: Net, feed: Feed, recipe: Recipe, steps: int, team: Team, workers: int
+    ) -> None:
+        """`steps` make an epoch. `workers` are the processes that prepare the crops."""
+        self._net = net.to(team.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self._feed, self._recipe, self._steps, self._team = feed, recipe, steps, team
+        self._half, self._workers = recipe.half and team.has_bfloat16, workers
+        self._shared = (
+            DistributedDataParallel(net, broadcast_buffers=False) if team.size > 1 else None
+        )
+        self.optimizer = torch.optim.Adam(
+            net.parameters(),
+            weight_decay=recipe.weight_decay,
+            fused=True,
+            decoupled_weight_decay=recipe.schedule == "cosine",
+        )
+
+    def run_epoch(self, epoch: int, on_step: Callable[[int], None]) -> dict[str, float]:
+        """Counted from 0. Returns the mean of each loss."""
+        steps, own = range(epoch * self._steps, (epoch + 1) * self._steps), self._team.own_shards
+        sums: dict[str, Tensor] = defaultdict(lambda: torch.zeros((), device=self._team.device))
+        self._net.train()
+        for (step, shard), images, crops in self._batches(product(steps, own)):
+            last = shard == own[-1]
+            with self._shared.no_sync() if self._shared and not last else nullcontext():
+                with self._autocast():
+                    output = (self._shared or self._net)(images)
+                losses = self._net.losses(output, crops)
+                (torch.stack([*losses.values()]).sum() / len(own)).backward()
+            for name, loss in losses.items():
+                sums[name] += loss.detach()
+            if last:
+                self._update(step)
+                on_step(step)
+        self._measure_statistics(steps)
+        count = self._steps * self._team.shards
+        return {name: self._team.total(total).item() / count for name, total in sums.items()}
+
+    def _update(self, step: int) -> None:
+        if not torch.nn.utils.clip_grad_norm_(self._net.parameters(), _MAX_GRADIENT).isfinite():
+            raise GraspError(f"Training diverged at step {step}. Start again with a lower --rate.")
+        self.optimizer.param_groups[0]["lr"] = rate_at(step, self._steps, self._recipe)
+        self.optimizer.step()
+        self.optimizer.zero_grad()
+
+    def _measure_statistics(self, steps: range) -> None:
+        """Batch normalisation's, for the weights as they now are, and alike in every process."""
+        keys = product(steps[:_STATISTICS_STEPS], range(self._team.shards))
+        with self._autocast():
+            update_bn((images for _, images, _ in self._batches(keys)), self._net)
+
+    def _batches(
+        self, keys: Iterable[tuple[int, int]]
+    ) -> Iterator[tuple[tuple[int, int], Tensor, list[Crop]]]:
+        order = list(keys)
+        loader = DataLoader(
+            cast(Dataset[Any], self._feed),
+            batch_size=None,
+            sampler=order,
+            num_workers=self._workers,
+            collate_fn=tuple,
+        )
+        for key, (images, crops) in zip(order, loader, strict=True):
+            torch.manual_seed(np.random.SeedSequence([self._feed.seed, *key]).generate_state(1)[0])
+            images = torch.from_numpy(images)
+            yield key, images.to(self._team.device, memory_format=torch.channels_last), crops
+
+    def _autocast(self) -> torch.autocast:
+        return torch.autocast(self._team.device.type, torch.bfloat16, enabled=self._half)
+
+
+def rate_at(step: int, steps_per_epoch: int, recipe: Recipe) -> float:
+    if recipe.schedule == "halving":
+        return recipe.rate / 2 ** (step // steps_per_epoch // _HALVING_EPOCHS)
+    total = recipe.epochs * steps_per_epoch
+    warmth = min(1.0, (step + 1) / min(_WARM_UP_STEPS, total / 10))
+    return recipe.rate * warmth * (1 + math.cos(math.pi * step / total)) / 2

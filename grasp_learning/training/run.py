@@ -1,0 +1,116 @@
+"""One training run, from its settings to its ONNX file. Started again, it resumes."""
+
+import hashlib
+import time
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean
+from typing import Any, Protocol
+
+import cv2
+import torch
+
+from grasp_core.errors import InputError
+from grasp_learning.data.feed import Feed
+from grasp_learning.evaluation.grasps import accuracy
+from grasp_learning.evaluation.scoring import answer, score_boxes
+from grasp_learning.export import export
+from grasp_learning.networks import network_class
+from grasp_learning.networks.base import Net, Recipe
+from grasp_learning.training import checkpoint, curves
+from grasp_learning.training.corpus import Corpus, gather
+from grasp_learning.training.loop import Loop
+from grasp_learning.training.settings import Settings
+from grasp_learning.training.starting import choose_design, load_start
+from grasp_learning.training.team import Team
+
+
+class Watcher(Protocol):
+    def on_step(self, done: int, total: int) -> None: ...
+
+    def on_epoch(self, row: dict[str, float]) -> None: ...
+
+
+class Run:
+    def __init__(self, settings: Settings, folder: Path, team: Team, workers: int = 0) -> None:
+        cv2.setNumThreads(torch.get_num_threads())
+        kind = network_class(settings.network)
+        self._folder, self._team = folder, team
+        self.corpus = corpus = gather(settings, kind.labels)
+        design = choose_design(settings, corpus.classes if kind.labels == "boxes" else ())
+        if design.channels == "depth" and not all(example.depth for example in corpus.examples):
+            raise InputError("A network for depth alone needs depth with every image.")
+        self._recipe = recipe = _amended(kind.recipes[design.size], settings)
+        if recipe.batch % team.shards or recipe.batch < 2 * team.shards:
+            raise InputError(f"The batch must be {team.shards} equal parts of 2 or more.")
+        self._steps = -(-(settings.epoch_size or len(corpus.examples)) // recipe.batch)
+        self._identity = settings.model_dump(mode="json") | {"images": _fingerprint(corpus)}
+
+        torch.manual_seed(settings.seed)
+        self._net, self._checkpoint = kind(design), folder / checkpoint.NAME
+        self.weights = folder / f"{design.network}.onnx"
+        if not (resuming := self._checkpoint.exists()):
+            if self.weights.exists():
+                raise InputError(f"{self.weights} is already there. Name another --out.")
+            load_start(self._net, settings)
+        self._feed = Feed(
+            corpus.training,
+            corpus.shares,
+            kind.crops,
+            design.channels,
+            recipe.sides,
+            recipe.batch // team.shards,
+            settings.seed,
+        )
+        self._loop = Loop(self._net, self._feed, recipe, self._steps, team, workers)
+        self._state = self._net, self._loop.optimizer, self._identity
+        self.history = checkpoint.restore(self._checkpoint, *self._state) if resuming else []
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from None
+
+    def finish(self, watcher: Watcher) -> dict[str, Any]:
+        """Trains the epochs that are left. The first process keeps the files."""
+        total = self._recipe.epochs * self._steps
+        for epoch in range(len(self.history), self._recipe.epochs):
+            start = time.monotonic()
+            losses = self._loop.run_epoch(epoch, lambda step: watcher.on_step(step + 1, total))
+            if self._team.rank == 0:
+                row = {"epoch": epoch + 1, "seconds": time.monotonic() - start}
+                row |= {f"loss {name}": loss for name, loss in losses.items()}
+                self.history.append(row | _validate(self._net, self.corpus))
+                checkpoint.write(self._checkpoint, *self._state, self.history)
+                curves.write(self._folder, self.history)
+                watcher.on_epoch(self.history[-1])
+        if self._team.rank:
+            return {}
+        return {
+            "weights": str(self.weights),
+            "parity": export(self._net.cpu(), self.weights, self._feed[0, 0][0]),
+            "images": len(self.corpus.examples),
+            "skipped_labels": self.corpus.skipped,
+            "history": self.history,
+        }
+
+
+def _amended(recipe: Recipe, settings: Settings) -> Recipe:
+    asked = settings.model_dump(
+        include={"epochs", "batch", "sides", "rate", "half"}, exclude_defaults=True
+    )
+    return replace(recipe, **asked)
+
+
+def _fingerprint(corpus: Corpus) -> str:
+    names = "\n".join(example.image.name for example in corpus.examples).encode(errors="replace")
+    return f"{len(corpus.examples)} ({hashlib.sha256(names).hexdigest()[:8]})"
+
+
+def _validate(net: Net, corpus: Corpus) -> dict[str, float]:
+    network, scores = net.as_network(), {}
+    for folder, examples in corpus.validation.items():
+        if net.labels == "grasps":
+            scores[f"score {folder}"] = accuracy(answer(network, examples, views=1))
+        else:
+            scores[f"score {folder}"] = fmean([*score_boxes(network, examples).values()] or [0])
+    return scores

@@ -1,0 +1,1 @@
+"""What the detectors with networks share, among themselves and with their training."""

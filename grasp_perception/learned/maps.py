@@ -1,0 +1,50 @@
+"""A grasp network's output: a rectangle at every place, and the confidence in it."""
+
+from abc import ABC, abstractmethod
+
+import cv2
+import numpy as np
+
+from grasp_core.pose import Array
+from grasp_core.rectangle import Rectangle
+
+MAX_OPENING_PX = 150.0
+
+_MIN_SCORE = 0.02
+_PEAK_SPACING_PX = 3
+
+
+class Maps(ABC):
+    stride = 1  # the picture's pixels to one cell of the output
+    smoothing_px = 0.0
+
+    def __init__(self, output: Array, shape: tuple[int, int]) -> None:
+        """`output` is (channels, rows, columns) with the confidence first; `shape` is the
+        picture's, without its padding."""
+        rows, columns = (-(-side // self.stride) for side in shape)
+        self.output = output[:, :rows, :columns]
+        self.confidence = self.output[0]
+        if self.smoothing_px:
+            sigma = self.smoothing_px / self.stride
+            self.confidence = cv2.GaussianBlur(self.confidence, (0, 0), sigma)
+
+    @abstractmethod
+    def at(self, rows: Array, columns: Array) -> tuple[Array, ...]:
+        """The x, y, width, height, angle and score of the rectangles at these cells."""
+
+    def rectangles(self, limit: int, where: Array | None = None) -> list[Rectangle]:
+        """Those at the highest peaks, best first. `where` is a mask on the picture."""
+        confidence = self.confidence
+        if where is not None:
+            confidence = confidence * where[:: self.stride, :: self.stride]
+        side = 2 * max(1, _PEAK_SPACING_PX // self.stride) + 1
+        around = cv2.dilate(confidence, np.ones((side, side), np.uint8))
+        rows, columns = np.nonzero((confidence == around) & (confidence > _MIN_SCORE))
+        best = np.argsort(-confidence[rows, columns], kind="stable")[:limit]
+        numbers = np.column_stack(self.at(rows[best], columns[best]))
+        return sorted((Rectangle(*row) for row in numbers.tolist()), key=lambda each: -each.score)
+
+
+def usual_height(width: Array) -> Array:
+    """For a network that gives none: about what Cornell's rectangles have at that opening."""
+    return 12 + 0.25 * width

@@ -1,0 +1,45 @@
+"""What every planar detector does with its network's maps."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import cv2
+import numpy as np
+
+from grasp_core.grasp import Detection
+from grasp_core.pose import Array
+from grasp_core.rectangle import Rectangle
+from grasp_perception.learned.decoding import maps_of
+from grasp_perception.learned.fitting import Fitter
+from grasp_perception.learned.overhead import Overhead
+from grasp_perception.learned.sheet import Placed, draw_sheet
+from grasp_perception.learned.weights import Network
+
+_PEAKS = 80
+_NEAR_TARGET_PX = 5  # the width of the band around a target's edge
+
+
+def on_whole_view(network: Network, overhead: Overhead, fitter: Fitter) -> Detection:
+    maps = maps_of(network, overhead.snapshot)
+    rectangles = maps.rectangles(_PEAKS, near_targets(overhead))
+    return propose(rectangles, [(maps, (0, 0))], overhead, fitter)
+
+
+def near_targets(overhead: Overhead) -> Array:
+    """1 in the pixels where a grasp's centre may be, else 0."""
+    targets = overhead.from_grid(overhead.view.targets.view(np.uint8))
+    return cv2.dilate(targets, np.ones((_NEAR_TARGET_PX,) * 2, np.uint8))
+
+
+def propose(
+    rectangles: Sequence[Rectangle],
+    maps: Sequence[Placed],
+    overhead: Overhead,
+    fitter: Fitter,
+    boxes: Sequence[Rectangle] = (),
+) -> Detection:
+    """From rectangles in the overhead picture's pixels, best first."""
+    on_table = [rectangle.moved(overhead.table_from_pixels) for rectangle in rectangles]
+    drawing = partial(draw_sheet, overhead.snapshot.rgb, maps, rectangles, boxes)
+    return replace(fitter.fit(on_table, overhead.view.heights), draw_maps=drawing)

@@ -1,0 +1,86 @@
+"""Finding a network's ONNX file, and running it."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from grasp_core.errors import InputError
+from grasp_core.files import Model, read_bytes, validate
+from grasp_core.pose import Array
+from grasp_perception.learned.snapshot import Channels, Snapshot
+
+FORMAT = 1
+METADATA_KEY = "grasp_design"
+SHIPPED = Path(__file__).parents[1] / "weights"
+MAX_BYTES = 2_000_000_000
+
+
+class Design(Model):
+    """What a weights file says of its network: enough to run it, and to build it again."""
+
+    format: int = Field(default=FORMAT, le=FORMAT)
+    network: str
+    size: str
+    channels: Channels
+    classes: tuple[str, ...] = ()
+    options: dict[str, Any] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Network:
+    design: Design
+    run: Callable[[Array], Array]
+    file: Path | None = None
+
+    def __call__(self, snapshot: Snapshot) -> Array:
+        return self.run(snapshot.tensor(self.design.channels)[None])[0]
+
+
+def load_networks(names: Sequence[str], weights: str | Path | None = None) -> list[Network]:
+    """A detector's networks. `weights` is a file, or a folder of `<network>.onnx` files, and
+    replaces the shipped weights of those that it holds."""
+    own: dict[str, Network] = {}
+    if weights:
+        path = Path(weights).expanduser()
+        files = [path / f"{name}.onnx" for name in names] if path.is_dir() else [path]
+        for file in filter(Path.exists, files):
+            network = open_network(file)
+            if network.design.network not in names:
+                raise InputError(
+                    f"{file} holds weights of {network.design.network}, not {' or '.join(names)}."
+                )
+            own[network.design.network] = network
+        if not own:
+            raise InputError(f"There are no weights at {' or '.join(map(str, files))}.")
+    return [own.get(name) or open_network(SHIPPED / f"{name}.onnx") for name in names]
+
+
+def open_network(path: Path) -> Network:
+    session = _session(read_bytes(path, MAX_BYTES), path)
+    try:
+        described = json.loads(session.get_modelmeta().custom_metadata_map[METADATA_KEY])
+    except (KeyError, ValueError):
+        raise InputError(f"{path} is another program's network: grasp train makes ours.") from None
+    design = validate(Design, described, path)
+    return Network(design, lambda batch: session.run(None, {"image": batch})[0], path)
+
+
+@lru_cache(maxsize=4)  # a benchmark loads its detector for every scene
+def _session(content: bytes, path: Path) -> Any:
+    import cv2
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = cv2.getNumThreads()  # one, where scenes run side by side
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    options.log_severity_level = 4
+    onnxruntime.disable_telemetry_events()
+    try:
+        return onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
+    except Exception:  # its errors share no other base
+        raise InputError(f"{path} is cut off, or is no ONNX file.") from None
