@@ -2,7 +2,6 @@
 
 import json
 import threading
-import time
 from array import array
 from contextlib import contextmanager
 
@@ -75,14 +74,6 @@ def write_cell(folder, calibrated=BASE_FROM_CAMERA, **keys):
 def stack(cell, folder, *wanted):
     graph = Graph(load_cell(cell), cell, {})
     return Processes([node for node in graph.perception() if node.name in wanted], {}, folder)
-
-
-def until(result, timeout=30):
-    deadline = time.monotonic() + timeout
-    while not (value := result()):
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.02)
-    return value
 
 
 @contextmanager

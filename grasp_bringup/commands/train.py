@@ -34,7 +34,7 @@ def train(
     split: Annotated[str | None, Option(help="object or image.  [default: object]")] = None,
     fold: Annotated[int | None, Option(help="Hold this fold, 0 to 4, out of everything.")] = None,
     validation: Annotated[bool, Option(help="Keep a tenth to score each epoch on.")] = True,
-    half: Annotated[bool | None, Option(help="Use bfloat16 where the hardware has it.")] = None,
+    half: Annotated[bool, Option(help="Use bfloat16 where the hardware has it.")] = True,
     workers: Annotated[int, Option(min=0, max=64, help="Processes that prepare crops.")] = 0,
     seed: Annotated[int, Option(help="Of the first weights and of every crop.")] = 0,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
@@ -83,9 +83,7 @@ def require_torch(job: str) -> None:
     from grasp_core.errors import InputError
 
     if not all(map(find_spec, ("torch", "onnx", "safetensors"))):
-        raise InputError(
-            f'{job} needs torch. In the checkout, run: pip install ".[train]"'
-        )
+        raise InputError(f'{job} needs torch. In the checkout, run: pip install ".[train]"')
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,8 @@ Cropping = Literal["plain", "isolated", "mosaic"]
 
 _KEPT_IN_MEMORY = 8192  # pictures, of about half a megabyte
 _ISOLATED_SHARE = 0.65  # of the crops that have a box
-_MOSAIC_SHARE = 0.2
+_MOSAIC_SHARE = 0.15
+_CHOICES = 2
 
 
 @lru_cache(maxsize=_KEPT_IN_MEMORY)
@@ -51,7 +52,10 @@ class Feed:
 
     def _draw(self, rng: Generator) -> Crop:
         source = self.sources[rng.choice(len(self.sources), p=self.shares)]
-        return load(source[int(rng.integers(len(source)))])
+        drawn = [source[index] for index in rng.integers(len(source), size=_CHOICES).tolist()]
+        if self.cropping == "mosaic":  # a fuller picture teaches more boxes for the same work
+            drawn.sort(key=lambda example: -len(example.boxes or ()))
+        return load(drawn[0])
 
     def _crop(self, side: int, rng: Generator) -> Crop:
         keep_depth = self.channels == "depth"

@@ -22,12 +22,11 @@ class Recipe:
 
     channels: Channels
     sides: tuple[int, ...]  # of the crops, in pixels; each step draws one
-    epochs: int
-    batch: int
-    rate: float = 1e-3
+    epochs: int = 30
+    batch: int = 16
+    rate: float = 2e-3
     schedule: Literal["cosine", "halving"] = "cosine"  # halving: every 20 epochs
-    weight_decay: float = 1e-4
-    half: bool = True  # bfloat16, where the hardware has it
+    optimizer: Literal["muon", "adam"] = "muon"
     options: Mapping[str, object] = field(default_factory=dict)
 
 

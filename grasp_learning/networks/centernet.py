@@ -40,10 +40,8 @@ class CenterNet(Net):
         angle: Literal["sigmoid", "vector"] = "sigmoid"
 
     recipes: ClassVar = {
-        "paper": Recipe("rgd", (512,), epochs=100, batch=8, rate=1.25e-4),
-        "compact": Recipe(
-            "rgd", (96, 128, 128, 128), epochs=30, batch=16, options={"angle": "vector"}
-        ),
+        "paper": Recipe("rgd", (512,), 100, batch=8, rate=1.25e-4, optimizer="adam"),
+        "compact": Recipe("rgd", (96, 128, 128, 128, 160), options={"angle": "vector"}),
     }
 
     def __init__(self, design: Design) -> None:

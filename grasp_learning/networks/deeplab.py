@@ -47,8 +47,8 @@ class DeepLab(Net):
 
     crops = "isolated"
     recipes: ClassVar = {
-        "paper": Recipe("rgb", (320,), epochs=300, batch=8),
-        "compact": Recipe("rgbd", (96, 128, 128, 128, 128, 128, 192), epochs=30, batch=16),
+        "paper": Recipe("rgb", (320,), 300, batch=8, rate=1e-3, optimizer="adam"),
+        "compact": Recipe("rgbd", (96, 128, 128, 128, 128, 128, 192)),
     }
 
     def __init__(self, design: Design) -> None:

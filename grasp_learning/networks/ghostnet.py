@@ -26,18 +26,18 @@ _STAGES = (
     ),
 )
 _COMPACT_STAGES = (
-    ((3, 32, 32, False),),
-    ((3, 96, 48, False), (3, 128, 48, True)),
-    ((3, 192, 96, False), (3, 256, 96, False), (3, 256, 96, True)),
-    ((3, 256, 128, False), (3, 256, 128, True)),
+    (),
+    ((3, 64, 64, False), (3, 128, 64, False)),
+    ((3, 192, 128, False), (3, 256, 128, True), (3, 256, 128, False), (3, 256, 128, False)),
+    ((3, 192, 128, False), (3, 256, 128, True)),
 )
 
 
 class Ghost(nn.Module):
-    def __init__(self, inputs: int, outputs: int, linear: bool = False) -> None:
+    def __init__(self, inputs: int, outputs: int, kernel: int = 1, linear: bool = False) -> None:
         super().__init__()
         half, activation = outputs // 2, nn.Identity() if linear else None
-        self.primary = conv(inputs, half, 1, activation=activation)
+        self.primary = conv(inputs, half, kernel, activation=activation)
         self.cheap = conv(half, half, 3, groups=half, activation=activation)
 
     def forward(self, x: Tensor) -> Tensor:
@@ -61,7 +61,14 @@ class Gate(nn.Module):
 
 class GhostBottleneck(nn.Module):
     def __init__(
-        self, inputs: int, kernel: int, hidden: int, outputs: int, gated: bool, stride: int
+        self,
+        inputs: int,
+        kernel: int,
+        hidden: int,
+        outputs: int,
+        gated: bool,
+        stride: int,
+        primary: int = 1,
     ) -> None:
         super().__init__()
 
@@ -69,7 +76,7 @@ class GhostBottleneck(nn.Module):
             return conv(width, width, kernel, stride, groups=width, activation=nn.Identity())
 
         self.body = nn.Sequential(
-            Ghost(inputs, hidden),
+            Ghost(inputs, hidden, primary),
             depthwise(hidden) if stride > 1 else nn.Identity(),
             Gate(hidden) if gated else nn.Identity(),
             Ghost(hidden, outputs, linear=True),
@@ -85,18 +92,24 @@ class GhostBottleneck(nn.Module):
 
 
 class GhostNet(nn.Module):
-    """Gives features at strides 4, 8, 16 and, with four `stages`, 32."""
+    """Gives features at strides 4, 8, 16 and, with four `stages`, 32.
+
+    Compact, it has fewer blocks with 3 x 3 primary convolutions, which a CPU gets more out of.
+    """
 
     def __init__(self, planes: int, compact: bool, stages: int = 4) -> None:
         super().__init__()
-        self.stem = conv(planes, 16, 3, 2)
-        if not compact:
+        if compact:
+            self.stem, width, primary = conv(planes, 48, 7, 4), 48, 3
+        else:
+            self.stem, width, primary = conv(planes, 16, 3, 2), 16, 1
             self.stem.append(GhostBottleneck(16, 3, 16, 16, False, 1))
-        self.stages, self.widths, width = nn.ModuleList(), list[int](), 16
+        self.stages, self.widths = nn.ModuleList(), list[int]()
         for rows in (_COMPACT_STAGES if compact else _STAGES)[:stages]:
             blocks = nn.Sequential()
             for row in rows:
-                blocks.append(GhostBottleneck(width, *row, stride=1 if len(blocks) else 2))
+                stride = 1 if len(blocks) else 2
+                blocks.append(GhostBottleneck(width, *row, stride, primary))
                 width = row[2]
             self.stages.append(blocks)
             self.widths.append(width)

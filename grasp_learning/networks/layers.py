@@ -1,7 +1,16 @@
 """Small parts that several networks use."""
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
+
+
+class _FullPrecisionConv(nn.Conv2d):
+    """In bfloat16, a CPU is five times slower at depthwise convolutions that have a stride."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        with torch.autocast(input.device.type, enabled=False):
+            return super().forward(input.float()).to(input.dtype)
 
 
 def conv(
@@ -15,8 +24,9 @@ def conv(
 ) -> nn.Sequential:
     """Convolution, batch normalisation and, by default, ReLU."""
     padding = dilation * (kernel // 2)
+    kind = _FullPrecisionConv if groups > 1 and stride > 1 else nn.Conv2d
     return nn.Sequential(
-        nn.Conv2d(inputs, outputs, kernel, stride, padding, dilation, groups, bias=False),
+        kind(inputs, outputs, kernel, stride, padding, dilation, groups, bias=False),
         nn.BatchNorm2d(outputs),
         activation or nn.ReLU(inplace=True),
     )

@@ -25,7 +25,7 @@ _SIGMA_OF_RADIUS = 0.8
 _FOCAL_GAMMA = 2
 # Each loss's weight on the positive pixels' mean and on the negative ones'. Nearly all negatives
 # are bare table, so it takes a large weight for the few on objects to count.
-_WEIGHTS = {"confidence": (4.0, 40.0), "angle": (1.0, 1.0), "opening": (10.0, 0.1)}
+_WEIGHTS = {"confidence": (10.0, 250.0), "angle": (0.5, 0.5), "opening": (10.0, 0.1)}
 _OPENING_KNEE = 0.03  # where Smooth L1 turns linear
 
 
@@ -69,8 +69,10 @@ class Ppm(Net):
         pooling: Literal["pyramid", "max", "average"] = "pyramid"
 
     recipes: ClassVar = {
-        "paper": Recipe("rgb", (320,), epochs=100, batch=4, schedule="halving"),
-        "compact": Recipe("rgbd", (96, 128, 128, 128, 128, 128, 192), epochs=30, batch=16),
+        "paper": Recipe(
+            "rgb", (320,), 100, batch=4, rate=1e-3, schedule="halving", optimizer="adam"
+        ),
+        "compact": Recipe("rgbd", (96, 128, 128, 128, 128, 128, 192)),
     }
 
     def __init__(self, design: Design) -> None:

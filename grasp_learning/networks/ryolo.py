@@ -24,7 +24,7 @@ _STRIDES = (8, 16, 32)
 _ANGLES_RAD = np.radians([-60, -30, 0, 30, 60, 90])
 _UPRIGHT_RAD = np.radians([0, 90])
 _MAX_TURN_RAD = np.radians(45)  # that a box can make from its anchor
-_ANCHOR_REACH_RAD = np.radians(22)  # an anchor learns the boxes within this
+_ANCHOR_REACH_RAD = np.radians(30)  # an anchor learns the boxes within this
 # Each scale's anchors, as long and short edge in pixels.
 _ANCHORS = (
     ((24, 12), (48, 14), (80, 14)),
@@ -33,7 +33,7 @@ _ANCHORS = (
 )
 _COMPACT_ANCHORS = (((48, 14),), ((72, 28),), ((140, 70),))
 _MAX_RATIO = 2.0  # between a box's edge and its anchor's, unless no anchor is nearer
-_WEIGHTS = {"box": 1.0, "object": 1.0, "class": 1.0}
+_WEIGHTS = {"box": 4.0, "object": 1.0, "class": 1.0}
 
 
 class RotatedYolo(Net):
@@ -45,9 +45,8 @@ class RotatedYolo(Net):
 
     crops, labels = "mosaic", "boxes"
     recipes: ClassVar = {
-        "paper": Recipe("rgb", (416,), epochs=300, batch=8),
-        # A CPU trains depthwise convolutions faster in 32 bits.
-        "compact": Recipe("rgbd", (128, 160), epochs=30, batch=16, rate=3e-3, half=False),
+        "paper": Recipe("rgb", (416,), 300, batch=8, rate=1e-3, optimizer="adam"),
+        "compact": Recipe("rgbd", (128, 160), rate=3e-3),
     }
 
     def __init__(self, design: Design) -> None:

@@ -5,13 +5,14 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
-from torch.optim import Optimizer
 
 from grasp_core.errors import InputError
 from grasp_core.files import write_atomically
+from grasp_learning.training.optimizer import Optimizer
 
 NAME = "checkpoint.safetensors"
 FORMAT = "1"
@@ -23,8 +24,9 @@ def write(
     path: Path, net: nn.Module, optimizer: Optimizer, identity: dict[str, Any], history: History
 ) -> None:
     tensors = {f"net/{name}": tensor for name, tensor in net.state_dict().items()}
-    for index, state in optimizer.state_dict()["state"].items():
-        tensors |= {f"{index}/{name}": tensor for name, tensor in state.items()}
+    for number, part in enumerate(optimizer.parts):
+        for index, state in part.state_dict()["state"].items():
+            tensors |= {f"{number}.{index}/{name}": tensor for name, tensor in state.items()}
     facts = {"format": FORMAT, "identity": json.dumps(identity), "history": json.dumps(history)}
     write_atomically(path, save({k: v.contiguous() for k, v in tensors.items()}, facts))
 
@@ -48,6 +50,13 @@ def restore(path: Path, net: nn.Module, optimizer: Optimizer, identity: dict[str
         group, name = key.split("/")
         groups[group][name] = tensor
     net.load_state_dict(groups.pop("net"))
-    state = {int(index): values for index, values in groups.items()}
-    optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
+    for number, part in enumerate(optimizer.parts):
+        state = {}
+        for index, parameter in enumerate(part.param_groups[0]["params"]):
+            # Fused Adam needs its moments laid out in memory as their parameter is.
+            state[index] = {
+                name: torch.empty_like(parameter).copy_(value) if value.ndim else value
+                for name, value in groups[f"{number}.{index}"].items()
+            }
+        part.load_state_dict(part.state_dict() | {"state": state})
     return history

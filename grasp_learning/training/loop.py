@@ -1,6 +1,5 @@
 """The training loop."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
@@ -18,31 +17,25 @@ from grasp_core.errors import GraspError
 from grasp_learning.data.augment import Crop
 from grasp_learning.data.feed import Feed
 from grasp_learning.networks.base import Net, Recipe
+from grasp_learning.training.optimizer import Optimizer, rate_at
 from grasp_learning.training.team import Team
 
-_WARM_UP_STEPS = 100
-_HALVING_EPOCHS = 20
 _MAX_GRADIENT = 5.0
 _STATISTICS_STEPS = 20
 
 
 class Loop:
     def __init__(
-        self, net: Net, feed: Feed, recipe: Recipe, steps: int, team: Team, workers: int
+        self, net: Net, feed: Feed, recipe: Recipe, steps: int, team: Team, half: bool, workers: int
     ) -> None:
         """`steps` make an epoch. `workers` are the processes that prepare the crops."""
         self._net = net.to(team.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self._feed, self._recipe, self._steps, self._team = feed, recipe, steps, team
-        self._half, self._workers = recipe.half and team.has_bfloat16, workers
+        self._half, self._workers = half and team.has_bfloat16, workers
         self._shared = (
             DistributedDataParallel(net, broadcast_buffers=False) if team.size > 1 else None
         )
-        self.optimizer = torch.optim.Adam(
-            net.parameters(),
-            weight_decay=recipe.weight_decay,
-            fused=True,
-            decoupled_weight_decay=recipe.schedule == "cosine",
-        )
+        self.optimizer = Optimizer(net, recipe)
 
     def run_epoch(self, epoch: int, on_step: Callable[[int], None]) -> dict[str, float]:
         """Counted from 0. Returns the mean of each loss."""
@@ -68,9 +61,8 @@ class Loop:
     def _update(self, step: int) -> None:
         if not torch.nn.utils.clip_grad_norm_(self._net.parameters(), _MAX_GRADIENT).isfinite():
             raise GraspError(f"Training diverged at step {step}. Start again with a lower --rate.")
-        self.optimizer.param_groups[0]["lr"] = rate_at(step, self._steps, self._recipe)
-        self.optimizer.step()
-        self.optimizer.zero_grad()
+        self.optimizer.step(rate_at(step, self._steps, self._recipe))
+        self._net.zero_grad()
 
     def _measure_statistics(self, steps: range) -> None:
         """Batch normalisation's, for the weights as they now are, and alike in every process."""
@@ -96,11 +88,3 @@ class Loop:
 
     def _autocast(self) -> torch.autocast:
         return torch.autocast(self._team.device.type, torch.bfloat16, enabled=self._half)
-
-
-def rate_at(step: int, steps_per_epoch: int, recipe: Recipe) -> float:
-    if recipe.schedule == "halving":
-        return recipe.rate / 2 ** (step // steps_per_epoch // _HALVING_EPOCHS)
-    total = recipe.epochs * steps_per_epoch
-    warmth = min(1.0, (step + 1) / min(_WARM_UP_STEPS, total / 10))
-    return recipe.rate * warmth * (1 + math.cos(math.pi * step / total)) / 2

@@ -62,7 +62,7 @@ class Run:
             recipe.batch // team.shards,
             settings.seed,
         )
-        self._loop = Loop(self._net, self._feed, recipe, self._steps, team, workers)
+        self._loop = Loop(self._net, self._feed, recipe, self._steps, team, settings.half, workers)
         self._state = self._net, self._loop.optimizer, self._identity
         self.history = checkpoint.restore(self._checkpoint, *self._state) if resuming else []
         try:
@@ -95,9 +95,7 @@ class Run:
 
 
 def _amended(recipe: Recipe, settings: Settings) -> Recipe:
-    asked = settings.model_dump(
-        include={"epochs", "batch", "sides", "rate", "half"}, exclude_defaults=True
-    )
+    asked = settings.model_dump(include={"epochs", "batch", "sides", "rate"}, exclude_defaults=True)
     return replace(recipe, **asked)
 
 

@@ -29,5 +29,5 @@ class Settings(Model):
     split: Literal["image", "object"] | None = None
     fold: int | None = Field(default=None, ge=0, lt=5)  # held out of everything
     validation: bool = True
-    half: bool | None = None
+    half: bool = True  # bfloat16, where the hardware has it
     seed: int = Field(default=0, ge=0, lt=2**32)

@@ -17,7 +17,7 @@ from grasp_perception.learned.weights import Network, load_networks
 NETWORKS = {"ppm": ("ppm",), "centernet": ("centernet",), "roi": ("roi_boxes", "roi_grasps")}
 VIEWS = 8
 
-_PEAKS_PER_VIEW = 8
+_RECTANGLES_PER_VIEW = 8
 
 
 def networks_of(detector: str, weights: str | Path | None = None) -> list[Network]:
@@ -36,7 +36,7 @@ def find_rectangles(network: Network, snapshot: Snapshot, views: int = VIEWS) ->
     seen = []
     for view in range(views):
         turn, shape = _turned(small.shape, view)
-        found = maps_of(network, small.warped(turn, shape)).rectangles(_PEAKS_PER_VIEW)
+        found = maps_of(network, small.warped(turn, shape)).rectangles(_RECTANGLES_PER_VIEW)
         seen.append([rectangle.moved(cv2.invertAffineTransform(turn)) for rectangle in found])
     agreed = [
         replace(rectangle, score=sum(_support(rectangle, other) for other in seen) / views)

@@ -9,6 +9,7 @@ from grasp_core.gripper import GripperModel
 from grasp_core.height_map import MIN_OBJECT_HEIGHT_M, HeightMap
 from grasp_core.pose import Array, Pose
 from grasp_core.rectangle import Rectangle
+from grasp_perception.distinct import distinct_best
 from grasp_perception.finger_room import LOWEST_TIP_M, STEP_M, FingerRoom, above_table
 from grasp_perception.patches import read_patches
 
@@ -54,7 +55,7 @@ class Fitter:
         fits = ~empty & (top - tip >= _MIN_HOLD_M)
         center = center + ((ahead - behind) / 2 * np.array([np.cos(angle), np.sin(angle)])).T
         camera_from_table, grasps = heights.table_from_camera.inverse(), []
-        for i in sorted(np.flatnonzero(fits).tolist(), key=lambda i: -score[i])[:_MAX_GRASPS]:
+        for i in distinct_best(center, angle, score * fits, _MAX_GRASPS):
             position = (*center[i], tip[i] + self._gripper.face.length / 2)
             pose = camera_from_table @ Pose.from_rpy(position, (np.pi, 0, angle[i]))
             gap, label = float(ahead[i] + behind[i]), rectangles[i].label

@@ -11,7 +11,7 @@ from grasp_core.rectangle import Rectangle
 MAX_OPENING_PX = 150.0
 
 _MIN_SCORE = 0.02
-_PEAK_SPACING_PX = 3
+_BLOCK_PX = 5
 
 
 class Maps(ABC):
@@ -33,14 +33,16 @@ class Maps(ABC):
         """The x, y, width, height, angle and score of the rectangles at these cells."""
 
     def rectangles(self, limit: int, where: Array | None = None) -> list[Rectangle]:
-        """Those at the highest peaks, best first. `where` is a mask on the picture."""
+        """Best first: the surest of each small block, so that a ridge of good grasps gives
+        more than its summit. `where` is a mask on the picture."""
         confidence = self.confidence
         if where is not None:
             confidence = confidence * where[:: self.stride, :: self.stride]
-        side = 2 * max(1, _PEAK_SPACING_PX // self.stride) + 1
-        around = cv2.dilate(confidence, np.ones((side, side), np.uint8))
-        rows, columns = np.nonzero((confidence == around) & (confidence > _MIN_SCORE))
-        best = np.argsort(-confidence[rows, columns], kind="stable")[:limit]
+        rows, columns = np.nonzero(confidence > _MIN_SCORE)
+        order = np.argsort(-confidence[rows, columns], kind="stable")
+        side = max(1, _BLOCK_PX // self.stride)
+        blocks = (rows // side * confidence.shape[1] + columns // side)[order]
+        best = order[np.sort(np.unique(blocks, return_index=True)[1])[:limit]]
         numbers = np.column_stack(self.at(rows[best], columns[best]))
         return sorted((Rectangle(*row) for row in numbers.tolist()), key=lambda each: -each.score)
 

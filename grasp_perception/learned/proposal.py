@@ -16,13 +16,13 @@ from grasp_perception.learned.overhead import Overhead
 from grasp_perception.learned.sheet import Placed, draw_sheet
 from grasp_perception.learned.weights import Network
 
-_PEAKS = 80
+_RECTANGLES = 200
 _NEAR_TARGET_PX = 5  # the width of the band around a target's edge
 
 
 def on_whole_view(network: Network, overhead: Overhead, fitter: Fitter) -> Detection:
     maps = maps_of(network, overhead.snapshot)
-    rectangles = maps.rectangles(_PEAKS, near_targets(overhead))
+    rectangles = maps.rectangles(_RECTANGLES, near_targets(overhead))
     return propose(rectangles, [(maps, (0, 0))], overhead, fitter)
 
 

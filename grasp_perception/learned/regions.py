@@ -18,7 +18,7 @@ MIN_BOX_SCORE = 0.4
 MAX_BOXES = 30
 
 _SIDE_PX = {"compact": 128, "paper": 300}
-_PEAKS_PER_BOX = 12
+_RECTANGLES_PER_BOX = 30
 
 
 def class_named(target: str, first_stage: Network) -> str:
@@ -41,7 +41,7 @@ def grasps_in_boxes(
         inward, shape = shift(-x, -y), (int(size[1]), int(size[0]))
         maps = maps_of(network, snapshot.warped(inward, shape).isolated(box.moved(inward)))
         inside = cv2.warpAffine(where, inward, shape[::-1]) * box.moved(inward).mask(shape)
-        found = maps.rectangles(_PEAKS_PER_BOX, inside)
+        found = maps.rectangles(_RECTANGLES_PER_BOX, inside)
         rectangles += [replace(it.moved(shift(x, y)), label=box.label) for it in found]
         placed.append((maps, (x, y)))
     return sorted(rectangles, key=lambda rectangle: -rectangle.score), placed

@@ -68,5 +68,7 @@ def _colored(share: Array, colormap: int) -> Array:
 
 
 def _write(rgb: Array, text: str, corner: Sequence[int]) -> None:
-    for ink, thickness in (((0, 0, 0), 3), ((255, 255, 255), 1)):
-        cv2.putText(rgb, text, corner, cv2.FONT_HERSHEY_SIMPLEX, 0.45, ink, thickness, cv2.LINE_AA)
+    (x, y), font = corner, (cv2.FONT_HERSHEY_SIMPLEX, 0.4)
+    (width, height), below = cv2.getTextSize(text, *font, 1)
+    cv2.rectangle(rgb, (x, y - height), (x + width, y + below), (0, 0, 0), cv2.FILLED)
+    cv2.putText(rgb, text, corner, *font, (255, 255, 255), 1, cv2.LINE_AA)

@@ -18,9 +18,9 @@ from camera_bench import (
     publish_static,
     spinning,
     stack,
-    until,
     write_cell,
 )
+from processes import until
 from rclpy.action import ActionServer, GoalResponse
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState

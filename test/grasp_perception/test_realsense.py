@@ -21,9 +21,9 @@ from camera_bench import (
     rays,
     spinning,
     stack,
-    until,
     write_cell,
 )
+from processes import until
 from sensor_msgs.msg import CameraInfo, Image
 
 from grasp_core.cell import CameraSettings

@@ -24,10 +24,10 @@ from camera_bench import (
     publish_static,
     spinning,
     stack,
-    until,
     write_cell,
 )
 from diagnostic_msgs.msg import DiagnosticArray
+from processes import until
 from rclpy.parameter import Parameter
 from rclpy.parameter_client import AsyncParameterClient
 from rclpy.qos import qos_profile_sensor_data, qos_profile_system_default
@@ -81,9 +81,9 @@ class Bench:
     def answered(self, since):
         return [at for each in self.grasps if (at := seconds(each.header.stamp)) >= since]
 
-    def switch(self, name):
+    def switch(self, name, parameter="detector"):
         assert self._parameters.wait_for_services(30)
-        future = self._parameters.set_parameters([Parameter("detector", value=name)])
+        future = self._parameters.set_parameters([Parameter(parameter, value=name)])
         until(future.done)
         return future.result().results[0]
 
@@ -143,6 +143,18 @@ def test_an_unknown_detector_is_refused_with_the_choices_and_the_old_one_goes_on
     assert not result.successful
     assert re.match(r"No detector 'pmm'. Choose from: .*antipodal", result.reason)
     assert bench.answer(driver)[0].detections
+
+
+def test_a_network_publishes_its_maps_and_roi_takes_a_target_while_running(bench, driver):
+    maps = collect(bench.node, Image, "/detector/maps")
+    assert "takes no target" in bench.switch("hammer", "target").reason
+    assert bench.switch("roi").successful
+    until(lambda: bench.answer(driver) and maps)
+    assert_grips_the_block(BASE_FROM_CAMERA @ to_grasps(bench.answer(driver)[0])[0].pose)
+    assert bench.switch("hammer", "target").successful
+    grasps, status = bench.answer(driver)
+    assert bench.switch("", "target").successful
+    assert not grasps.detections and status.values[0].key == "no hammer in sight"
 
 
 def test_only_images_of_one_instant_are_paired(bench, driver):

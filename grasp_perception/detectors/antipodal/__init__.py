@@ -11,15 +11,14 @@ from grasp_core.height_map import HeightMap
 from grasp_core.pose import Array, Pose
 from grasp_perception.detectors.antipodal.fixtures import likely_fixtures
 from grasp_perception.detectors.antipodal.quality import assess
-from grasp_perception.detectors.antipodal.search import Candidates, FingerSearch
+from grasp_perception.detectors.antipodal.search import FingerSearch
+from grasp_perception.distinct import distinct_best
 from grasp_perception.view import View
 
 _SEEDS = 320
 _SEEDS_PER_GRASP = 16
 _FIXTURE_TRUST = 0.1
 _MIN_SCORE = 0.01
-_ALIKE_M = 0.012
-_ALIKE_RAD = np.radians(25)
 
 
 class Antipodal:
@@ -50,7 +49,9 @@ class Antipodal:
 
         camera_from_table = heights.table_from_camera.inverse()
         grasps = []
-        for index in _distinct_best(candidates, scores, seeds // _SEEDS_PER_GRASP):
+        strong = np.where(scores >= _MIN_SCORE, scores, 0)
+        limit = seeds // _SEEDS_PER_GRASP
+        for index in distinct_best(candidates.center, candidates.angle, strong, limit):
             position = (*candidates.center[index], tips[index] + self._gripper.face.length / 2)
             pose = camera_from_table @ Pose.from_rpy(position, (np.pi, 0, candidates.angle[index]))
             opening = float(candidates.opening[index])
@@ -58,13 +59,3 @@ class Antipodal:
                 Grasp(pose, opening, float(scores[index]), min(float(widths[index]), opening))
             )
         return Detection(grasps, rejected)
-
-
-def _distinct_best(candidates: Candidates, scores: Array, limit: int) -> list[int]:
-    left, chosen = np.where(scores >= _MIN_SCORE, scores, 0), list[int]()
-    while left.any() and len(chosen) < limit:
-        chosen.append(best := int(left.argmax()))
-        near = np.linalg.norm(candidates.center - candidates.center[best], axis=1) < _ALIKE_M
-        parallel = np.abs(np.cos(candidates.angle - candidates.angle[best])) > np.cos(_ALIKE_RAD)
-        left[near & parallel] = 0
-    return chosen
