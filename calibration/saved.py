@@ -17,7 +17,7 @@ from calibration.closed_form import Mount, parse_mount
 from calibration.solver import Solution
 from calibration.streams import StreamSolution
 from grasp_core.errors import InputError
-from grasp_core.files import Model, read_yaml, validate, write_atomically
+from grasp_core.files import AnyCase, Model, read_yaml, validate, write_atomically
 from grasp_core.frame import Intrinsics
 from grasp_core.pose import Pose
 
@@ -26,7 +26,6 @@ EASY_SUFFIX = ".calib"
 # Further than this, a position is in millimetres or in the wrong frame.
 _MAX_DISTANCE_M = {"wrist": 1.5, "fixed": 10.0}
 
-_AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _Frame = Annotated[str, Field(pattern=r"^\S+$")]
 
 
@@ -140,7 +139,7 @@ class _EasyTransform(Model):
 class _EasyParameters(Model):
     model_config = ConfigDict(extra="ignore")
 
-    calibration_type: Annotated[Literal["eye_in_hand", "eye_on_base"], _AnyCase]
+    calibration_type: Annotated[Literal["eye_in_hand", "eye_on_base"], AnyCase]
     robot_base_frame: str
     robot_effector_frame: str
     tracking_base_frame: str

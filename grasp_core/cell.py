@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, model_validator
+from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
 from grasp_core.drivers import ArmDriver, GripperDriver
 from grasp_core.errors import InputError
 from grasp_core.factory_kinematics import with_factory_kinematics
-from grasp_core.files import Model, config_dir, find_config, read_yaml, validate
+from grasp_core.files import AnyCase, Model, config_dir, find_config, read_yaml, validate
 from grasp_core.gripper import GripperModel, load_gripper
 from grasp_core.height_map import MAX_HEIGHT_M
 from grasp_core.pose import Array, Pose
@@ -20,13 +20,11 @@ from grasp_core.shapes import Placement, Point, Shape, Volume
 MAX_OBJECTS = 30
 BIN_WALL_M = 0.01
 
-_AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
-
 
 class CameraSettings(Model):
     """The defaults are realsense-ros's names and a D435's housing."""
 
-    driver: Annotated[Literal["topics", "pyrealsense2"], _AnyCase] = "topics"
+    driver: Annotated[Literal["topics", "pyrealsense2"], AnyCase] = "topics"
     serial: str = ""  # for pyrealsense2: which camera, if there are several
     recording: str = ""  # for pyrealsense2: a file to play in place of a camera
     timeout: PositiveFloat = Field(default=0.4, le=5)  # s without a frame that stop a real arm
@@ -81,7 +79,7 @@ class Cell(Model):
     target: str | None = None  # the one class to pick
     planner: str = "auto"
     moveit_config: str | None = None
-    mount: Annotated[Literal["wrist", "fixed"], _AnyCase]
+    mount: Annotated[Literal["wrist", "fixed"], AnyCase]
     mounts: Mounts
     camera: CameraSettings = CameraSettings()
     calibration: str | None = None  # the hand-eye file, which calibrating writes
@@ -100,7 +98,7 @@ class Cell(Model):
     scenes: int = Field(default=1, ge=1, le=100_000)
     seed: int = Field(default=0, ge=0, lt=2**63)
     objects: str = "household"
-    layout: Annotated[Literal["pile", "packed", "scatter"], _AnyCase] = "pile"
+    layout: Annotated[Literal["pile", "packed", "scatter"], AnyCase] = "pile"
     dry_run: bool = False  # plan one pick and show it, but never move
     confirm: bool = False  # wait for the operator before each pick
     real_time: bool = False  # whether the simulator keeps pace with the wall clock

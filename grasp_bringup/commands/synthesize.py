@@ -11,7 +11,7 @@ from grasp_bringup.progress import progress_bar
 
 def synthesize(
     folder: Annotated[Path, Argument(help="A new or empty folder for the pictures.")],
-    scenes: Annotated[int, Option(min=1, max=10**6, help="About three pictures each.")] = 100,
+    scenes: Annotated[int, Option(min=1, max=10_000, help="About three pictures each.")] = 100,
     objects: Annotated[
         list[str] | None,
         Option(help="A set, its file or a mesh folder; repeatable.  [default: procedural, tools]"),

@@ -31,7 +31,7 @@ def train(
     batch: Annotated[int | None, Option(help="Crops a step, over all processes.")] = None,
     side: Annotated[list[int] | None, Option(help="Of a crop, in pixels; repeatable.")] = None,
     rate: Annotated[float | None, Option(help="The highest learning rate.")] = None,
-    split: Annotated[str | None, Option(help="object or image.  [default: object]")] = None,
+    split: Annotated[str | None, Option(help="object, if z.txt is there, or image.")] = None,
     fold: Annotated[int | None, Option(help="Hold this fold, 0 to 4, out of everything.")] = None,
     validation: Annotated[bool, Option(help="Keep a tenth to score each epoch on.")] = True,
     half: Annotated[bool, Option(help="Use bfloat16 where the hardware has it.")] = True,
@@ -47,7 +47,7 @@ def train(
     from grasp_learning.training.settings import Settings
 
     asked = {
-        "network": network.strip().lower(),
+        "network": network,
         "folders": folders,
         "shares": share or (),
         "size": size,

@@ -1,11 +1,11 @@
 """The stream of training crops. Each depends on the seed and on its place in the stream alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Literal
 
 import numpy as np
+from joblib import Parallel, delayed
 from numpy.random import Generator
 
 from grasp_core.pose import Array
@@ -16,13 +16,12 @@ from grasp_perception.learned.snapshot import Channels
 
 Cropping = Literal["plain", "isolated", "mosaic"]
 
-_KEPT_IN_MEMORY = 8192  # pictures, of about half a megabyte
-_ISOLATED_SHARE = 0.65  # of the crops that have a box
+_MEMORY_BYTES = 3_000_000_000
+_ISOLATED_SHARE = 0.8  # of the crops that have a box
 _MOSAIC_SHARE = 0.15
 _CHOICES = 2
 
 
-@lru_cache(maxsize=_KEPT_IN_MEMORY)
 def load(example: Example) -> Crop:
     """The whole picture, at the size that the networks see it."""
     snapshot, matrix = example.snapshot().reduced()
@@ -31,12 +30,25 @@ def load(example: Example) -> Crop:
     return Crop(snapshot, grasps, boxes)
 
 
+def preload(examples: Sequence[Example]) -> dict[Example, Crop]:
+    """Reads every picture, so that a bad one is found now, and keeps as many as memory allows."""
+    parallel = Parallel(-1, prefer="threads", return_as="generator")
+    wholes: Iterable[Crop] = parallel(delayed(load)(example) for example in examples)
+    kept, used = {}, 0
+    for example, whole in zip(examples, wholes, strict=True):
+        rgb, heights = whole.snapshot.rgb, whole.snapshot.heights
+        if (used := used + rgb.nbytes + (0 if heights is None else heights.nbytes)) < _MEMORY_BYTES:
+            kept[example] = whole
+    return kept
+
+
 @dataclass(frozen=True)
 class Feed:
     """Indexed by step and shard, it gives that part of that step's batch."""
 
     sources: Sequence[Sequence[Example]]
     shares: Sequence[float]  # how often each source is drawn from; they sum to 1
+    loaded: Mapping[Example, Crop]
     cropping: Cropping
     channels: Channels
     sides: Sequence[int]
@@ -53,9 +65,9 @@ class Feed:
     def _draw(self, rng: Generator) -> Crop:
         source = self.sources[rng.choice(len(self.sources), p=self.shares)]
         drawn = [source[index] for index in rng.integers(len(source), size=_CHOICES).tolist()]
-        if self.cropping == "mosaic":  # a fuller picture teaches more boxes for the same work
+        if self.cropping != "plain":  # more boxes teach more for the same work
             drawn.sort(key=lambda example: -len(example.boxes or ()))
-        return load(drawn[0])
+        return self.loaded.get(drawn[0]) or load(drawn[0])
 
     def _crop(self, side: int, rng: Generator) -> Crop:
         keep_depth = self.channels == "depth"

@@ -38,5 +38,5 @@ def _identity(example: Example, by: str) -> str:
 
 
 def usual_split(examples: Iterable[Example]) -> Literal["image", "object"]:
-    """By object, if every image names its own."""
-    return "object" if all(example.object_id for example in examples) else "image"
+    """By object if any image names its own, so that a gap in z.txt is refused, not passed over."""
+    return "object" if any(example.object_id for example in examples) else "image"

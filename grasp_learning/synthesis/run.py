@@ -12,7 +12,7 @@ from grasp_learning.synthesis import writing
 from grasp_learning.synthesis.scenes import Plan, pictures_of
 from grasp_sim.objects import draw_items
 
-_NUMBERS_PER_SCENE = 10
+_NUMBERS_PER_SCENE = 10  # a scene gives five pictures at most
 
 
 def check(plan: Plan) -> None:
@@ -25,16 +25,15 @@ def check(plan: Plan) -> None:
 def synthesize(plan: Plan, scenes: int, folder: Path, on_scene: Callable[[], None]) -> Counter[str]:
     """Returns the numbers of images, grasps and boxes."""
     totals = Counter[str](images=0, grasps=0, boxes=0)
+    # To Cornell's object-wise folds, a scene's pictures are of one object. Every number that may
+    # be used is listed first, so that an interrupted run leaves a folder that can be trained on.
+    with (folder / "z.txt").open("w") as index:
+        for number in range(scenes * _NUMBERS_PER_SCENE):
+            print(f"{number:04d} scene_{plan.seed}_{number // _NUMBERS_PER_SCENE}", file=index)
     parallel = Parallel(min(cpu_count(), scenes), return_as="generator")
-    results = parallel(delayed(_write_scene)(plan, scene, folder) for scene in range(scenes))
-    # To Cornell's object-wise folds, a scene's pictures are of one object.
-    with (folder / "z.txt").open("w", buffering=1) as index:
-        for scene, counts in enumerate(results):
-            for picture in range(counts["images"]):
-                number = scene * _NUMBERS_PER_SCENE + picture
-                print(f"{number:04d} scene_{plan.seed}_{scene} scene none", file=index)
-            totals.update(counts)
-            on_scene()
+    for counts in parallel(delayed(_write_scene)(plan, scene, folder) for scene in range(scenes)):
+        totals.update(counts)
+        on_scene()
     return totals
 
 

@@ -1,5 +1,6 @@
 """The images that a run trains on, and those that it watches its progress on."""
 
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -29,6 +30,15 @@ class Corpus:
         boxes = (box for example in self.examples for box in example.boxes or ())
         return tuple(sorted({box.rectangle.label for box in boxes}))
 
+    @property
+    def fingerprint(self) -> str:
+        """It changes with the labels, and with the names and sizes of the files."""
+        digest = hashlib.sha256()
+        for it in self.examples:
+            files = [(file.name, file.stat().st_size) for file in (it.image, it.depth) if file]
+            digest.update(ascii((files, it.grasps, it.boxes)).encode())
+        return f"{len(self.examples)} ({digest.hexdigest()[:8]})"
+
 
 def gather(settings: Settings, labels: Literal["grasps", "boxes"]) -> Corpus:
     """Validation takes a tenth of each folder, from beside the held-out fold."""
@@ -39,7 +49,7 @@ def gather(settings: Settings, labels: Literal["grasps", "boxes"]) -> Corpus:
         data = read_folder(folder)
         skipped += data.skipped
         examples = [example for example in data.examples if getattr(example, labels) is not None]
-        by = settings.split or usual_split(examples)
+        by = settings.split or usual_split(data.examples)
         if settings.fold is not None:
             examples, _ = split(examples, by, settings.fold)
         if settings.validation:

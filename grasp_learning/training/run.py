@@ -1,17 +1,18 @@
 """One training run, from its settings to its ONNX file. Started again, it resumes."""
 
-import hashlib
 import time
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from statistics import fmean
+from tempfile import TemporaryFile
 from typing import Any, Protocol
 
 import cv2
 import torch
 
 from grasp_core.errors import InputError
-from grasp_learning.data.feed import Feed
+from grasp_learning.data.feed import Feed, preload
 from grasp_learning.evaluation.grasps import accuracy
 from grasp_learning.evaluation.scoring import answer, score_boxes
 from grasp_learning.export import export
@@ -44,7 +45,7 @@ class Run:
         if recipe.batch % team.shards or recipe.batch < 2 * team.shards:
             raise InputError(f"The batch must be {team.shards} equal parts of 2 or more.")
         self._steps = -(-(settings.epoch_size or len(corpus.examples)) // recipe.batch)
-        self._identity = settings.model_dump(mode="json") | {"images": _fingerprint(corpus)}
+        self._identity = settings.model_dump(mode="json") | {"images": corpus.fingerprint}
 
         torch.manual_seed(settings.seed)
         self._net, self._checkpoint = kind(design), folder / checkpoint.NAME
@@ -56,6 +57,7 @@ class Run:
         self._feed = Feed(
             corpus.training,
             corpus.shares,
+            preload([*corpus.examples, *chain(*corpus.validation.values())]),
             kind.crops,
             design.channels,
             recipe.sides,
@@ -67,8 +69,9 @@ class Run:
         self.history = checkpoint.restore(self._checkpoint, *self._state) if resuming else []
         try:
             folder.mkdir(parents=True, exist_ok=True)
+            TemporaryFile(dir=folder).close()
         except OSError as error:
-            raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from None
+            raise InputError(f"Cannot write in {folder}: {error.strerror}.") from None
 
     def finish(self, watcher: Watcher) -> dict[str, Any]:
         """Trains the epochs that are left. The first process keeps the files."""
@@ -97,11 +100,6 @@ class Run:
 def _amended(recipe: Recipe, settings: Settings) -> Recipe:
     asked = settings.model_dump(include={"epochs", "batch", "sides", "rate"}, exclude_defaults=True)
     return replace(recipe, **asked)
-
-
-def _fingerprint(corpus: Corpus) -> str:
-    names = "\n".join(example.image.name for example in corpus.examples).encode(errors="replace")
-    return f"{len(corpus.examples)} ({hashlib.sha256(names).hexdigest()[:8]})"
 
 
 def _validate(net: Net, corpus: Corpus) -> dict[str, float]:

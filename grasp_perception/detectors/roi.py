@@ -7,6 +7,7 @@ from pathlib import Path
 from grasp_core.grasp import Detection
 from grasp_core.gripper import GripperModel
 from grasp_core.rectangle import Rectangle
+from grasp_perception.filter import GraspFilter
 from grasp_perception.learned.decoding import decode_boxes
 from grasp_perception.learned.finder import networks_of
 from grasp_perception.learned.fitting import Fitter
@@ -23,7 +24,7 @@ class Roi:
         self, gripper: GripperModel, weights: str | Path | None = None, target: str | None = None
     ) -> None:
         self._boxes, self._grasps = networks_of("roi", weights)
-        self._fitter = Fitter(gripper)
+        self._fitter, self._filter = Fitter(gripper), GraspFilter(gripper)
         self._target = class_named(target, self._boxes) if target else None
 
     def propose(self, view: View) -> Detection:
@@ -35,7 +36,9 @@ class Roi:
             found = self._within(named, overhead)
             return found if named else replace(found, rejected={f"no {self._target} in sight": 1})
         found = self._within(boxes, overhead)
-        return found if found.grasps else on_whole_view(self._grasps, overhead, self._fitter)
+        if self._filter.apply(found.grasps, view).grasps:
+            return found
+        return on_whole_view(self._grasps, overhead, self._fitter)
 
     def _within(self, boxes: Sequence[Rectangle], overhead: Overhead) -> Detection:
         where = near_targets(overhead)

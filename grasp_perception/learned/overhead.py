@@ -35,7 +35,8 @@ class Overhead:
     def snapshot(self) -> Snapshot:
         """What the camera could not see, behind an object or past its image, is bare support."""
         frame, heights = self.view.frame, self.view.heights
-        seen = Snapshot(self.from_image(frame.rgb, cv2.INTER_LINEAR), self._surface)
+        to_scale = self._surface * np.float32(PIXEL_M / self.pixel)
+        seen = Snapshot(self.from_image(frame.rgb, cv2.INTER_LINEAR), to_scale)
         hidden = (heights.surface == 0) & (heights.ceiling > MIN_OBJECT_HEIGHT_M) & ~heights.blind
         missing = self.from_grid(hidden.view(np.uint8))
         in_image = self.from_image(np.full(frame.depth.shape, 255, np.uint8), cv2.INTER_LINEAR)

@@ -8,6 +8,7 @@ from typing import Literal
 import cv2
 import numpy as np
 
+from grasp_core.errors import InputError
 from grasp_core.pose import Array
 from grasp_core.rectangle import Rectangle
 
@@ -45,6 +46,8 @@ class Snapshot:
     def reduced(self) -> tuple[Snapshot, Array]:
         """No larger than MAX_SIDE_PX, and the (2, 3) map of the pixels into that."""
         scale = min(1.0, MAX_SIDE_PX / max(self.shape))
+        if scale * min(self.shape) < 1:
+            raise InputError(f"An image of {self.shape[1]} x {self.shape[0]} is too narrow.")
         offset = (scale - 1) / 2  # pixels are measured from their centres
 
         def shrink(image: Array) -> Array:
@@ -68,9 +71,11 @@ class Snapshot:
         """(channels, rows, columns) float32, in which the bare support is 0. That also fills it
         up to the stride, on the right and below.
 
-        Without depth, `rgd` keeps its blue, and a channel that is for depth alone is constant.
+        Without depth, `rgd` keeps its blue, and `rgbd` has a constant for it.
         """
         (rows, columns), heights = self.shape, self.heights
+        if channels == "depth" and heights is None:
+            raise InputError("These weights are for depth alone, and an image has none.")
         planes = np.zeros((4, rows + -rows % STRIDE_PX, columns + -columns % STRIDE_PX), np.float32)
         color, depth = planes[:3, :rows, :columns], planes[3]
         color[:] = self.rgb.transpose(2, 0, 1)
