@@ -18,6 +18,7 @@ def evaluate(
     split: Annotated[str | None, Option(help="Score five folds too: by object or image.")] = None,
     fold: Annotated[int | None, Option(help="Score only this fold, 0 to 4.")] = None,
     depth: Annotated[bool, Option(help="Use the images' depth, where they have any.")] = True,
+    views: Annotated[int, Option(min=1, max=8, help="Turns and mirrors that vote on a grasp.")] = 8,
     out: Annotated[Path | None, Option(help="A new folder for the plot and the misses.")] = None,
     grad_cam: Annotated[bool, Option("--grad-cam", help="Draw attention there too.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
@@ -40,7 +41,7 @@ def evaluate(
         _, examples = data.split(examples, by or data.usual_split(examples), fold)
     out = out and claim_folder(out)
     with progress_bar("Images", len(examples)) as update:
-        summary = report.score(networks, examples, by, out, lambda: update(advance=1))
+        summary = report.score(networks, examples, by, views, out, lambda: update(advance=1))
     if out and grad_cam:
         report.draw_attention(networks, examples, out)
     summary["skipped_labels"] = found.skipped

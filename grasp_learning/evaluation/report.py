@@ -26,6 +26,7 @@ def score(
     networks: Sequence[Network],
     examples: Sequence[Example],
     by: Literal["image", "object"] | None,
+    views: int,
     out: Path | None,
     on_image: Callable[[], None],
 ) -> dict[str, Any]:
@@ -36,7 +37,7 @@ def score(
     summary: dict[str, Any] = {"accuracy": None, "images": 0}
     if with_grasps := [example for example in examples if example.grasps]:
         folds = [set(split(with_grasps, by, fold)[1]) for fold in range(_FOLDS)] if by else []
-        answers = answer(networks[-1], with_grasps, on_image=on_image)
+        answers = answer(networks[-1], with_grasps, views, on_image)
         right = sum(each.right() for each in answers)
         summary |= {"accuracy": right / len(answers), "images": len(answers)}
         summary |= {"interval": wilson(right, len(answers)), "sweeps": sweeps.sweep(answers)}

@@ -5,19 +5,19 @@ from collections.abc import Callable, Sequence
 from grasp_learning.data import Example
 from grasp_learning.evaluation.boxes import MIN_SCORE, average_precisions
 from grasp_learning.evaluation.grasps import Answer
-from grasp_perception.learned.finder import VIEWS, find_boxes, find_rectangles
+from grasp_perception.learned.finder import find_boxes, find_grasps
 from grasp_perception.learned.weights import Network
 
 
 def answer(
     network: Network,
     examples: Sequence[Example],
-    views: int = VIEWS,
+    views: int,
     on_image: Callable[[], None] = lambda: None,
 ) -> list[Answer]:
     answers = []
     for example in examples:
-        found = find_rectangles(network, example.snapshot(), views)
+        found = find_grasps(network, example.snapshot(), views)
         answers.append(Answer(example, found[0] if found else None))
         on_image()
     return answers

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import softmax
 
 from grasp_core.pose import Array
-from grasp_core.rectangle import Rectangle, suppress
+from grasp_core.rectangle import Rectangle
 from grasp_perception.learned.maps import MAX_OPENING_PX, Maps, usual_height
 from grasp_perception.learned.snapshot import Snapshot
 from grasp_perception.learned.weights import Network
@@ -12,9 +12,7 @@ from grasp_perception.learned.weights import Network
 ANGLE_CLASSES = 18  # besides class 0, "no grasp"
 SIZE_UNIT_PX = 32.0  # of centernet's widths and heights
 
-_MAX_BOXES = 300
-_SAME_CLASS_JACCARD = 0.3
-_SAME_OBJECT_JACCARD = 0.6
+_MAX_BOXES = 200
 
 
 class PpmMaps(Maps):
@@ -72,14 +70,15 @@ def maps_of(network: Network, snapshot: Snapshot) -> Maps:
 
 
 def decode_boxes(output: Array, classes: tuple[str, ...], min_score: float) -> list[Rectangle]:
-    """Best first, from rows of x, y, width, height, angle, and the logits of the objectness and
+    """Overlapping, from rows of x, y, width, height, angle, and the logits of the objectness and
     of each class."""
     rows = output[np.argsort(-output[:, 5])[:_MAX_BOXES]]
     chances = (1 + np.tanh(rows[:, 5:] / 2)) / 2
     scores, kinds = chances[:, 0] * chances[:, 1:].max(axis=1), chances[:, 1:].argmax(axis=1)
-    boxes: list[Rectangle] = []
-    for kind, label in enumerate(classes):
-        found = np.column_stack([rows[:, :5], scores])[(kinds == kind) & (scores >= min_score)]
-        alike = (Rectangle(x, y, w, h, a, score, label) for x, y, w, h, a, score in found.tolist())
-        boxes += suppress(alike, _SAME_CLASS_JACCARD)
-    return [box.long_edge_first() for box in suppress(boxes, _SAME_OBJECT_JACCARD)]
+    return [
+        Rectangle(x, y, width, height, angle, score, classes[kind]).long_edge_first()
+        for (x, y, width, height, angle), score, kind in zip(
+            rows[:, :5].tolist(), scores.tolist(), kinds.tolist(), strict=True
+        )
+        if score >= min_score
+    ]

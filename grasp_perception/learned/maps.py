@@ -34,7 +34,7 @@ class Maps(ABC):
 
     def rectangles(self, limit: int, where: Array | None = None) -> list[Rectangle]:
         """Best first: the surest of each small block, so that a ridge of good grasps gives
-        more than its summit. `where` is a mask on the picture."""
+        more than its summit. `where` weighs the picture's pixels, from 0 to 1."""
         confidence = self.confidence
         if where is not None:
             confidence = confidence * where[:: self.stride, :: self.stride]
@@ -43,10 +43,12 @@ class Maps(ABC):
         side = max(1, _BLOCK_PX // self.stride)
         blocks = (rows // side * confidence.shape[1] + columns // side)[order]
         best = order[np.sort(np.unique(blocks, return_index=True)[1])[:limit]]
-        numbers = np.column_stack(self.at(rows[best], columns[best]))
+        rows, columns = rows[best], columns[best]
+        numbers = np.column_stack(self.at(rows, columns))
+        numbers[:, 5] *= confidence[rows, columns] / self.confidence[rows, columns]
         return sorted((Rectangle(*row) for row in numbers.tolist()), key=lambda each: -each.score)
 
 
 def usual_height(width: Array) -> Array:
     """For a network that gives none: about what Cornell's rectangles have at that opening."""
-    return 12 + 0.25 * width
+    return 13 + 0.27 * width

@@ -1,6 +1,5 @@
 """What every planar detector does with its network's maps."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -9,11 +8,10 @@ import numpy as np
 
 from grasp_core.grasp import Detection
 from grasp_core.pose import Array
-from grasp_core.rectangle import Rectangle
 from grasp_perception.learned.decoding import maps_of
 from grasp_perception.learned.fitting import Fitter
 from grasp_perception.learned.overhead import Overhead
-from grasp_perception.learned.sheet import Placed, draw_sheet
+from grasp_perception.learned.sheet import Reading, draw_sheet
 from grasp_perception.learned.weights import Network
 
 _RECTANGLES = 200
@@ -23,7 +21,7 @@ _NEAR_TARGET_PX = 5  # the width of the band around a target's edge
 def on_whole_view(network: Network, overhead: Overhead, fitter: Fitter) -> Detection:
     maps = maps_of(network, overhead.snapshot)
     rectangles = maps.rectangles(_RECTANGLES, near_targets(overhead))
-    return propose(rectangles, [(maps, (0, 0))], overhead, fitter)
+    return propose(Reading(rectangles, [(maps, (0, 0))]), overhead, fitter)
 
 
 def near_targets(overhead: Overhead) -> Array:
@@ -32,14 +30,7 @@ def near_targets(overhead: Overhead) -> Array:
     return cv2.dilate(targets, np.ones((_NEAR_TARGET_PX,) * 2, np.uint8))
 
 
-def propose(
-    rectangles: Sequence[Rectangle],
-    maps: Sequence[Placed],
-    overhead: Overhead,
-    fitter: Fitter,
-    boxes: Sequence[Rectangle] = (),
-) -> Detection:
-    """From rectangles in the overhead picture's pixels, best first."""
-    on_table = [rectangle.moved(overhead.table_from_pixels) for rectangle in rectangles]
-    drawing = partial(draw_sheet, overhead.snapshot.rgb, maps, rectangles, boxes)
+def propose(reading: Reading, overhead: Overhead, fitter: Fitter) -> Detection:
+    on_table = [rectangle.moved(overhead.table_from_pixels) for rectangle in reading.rectangles]
+    drawing = partial(draw_sheet, overhead.snapshot.rgb, reading)
     return replace(fitter.fit(on_table, overhead.view.heights), draw_maps=drawing)

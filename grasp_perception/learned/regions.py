@@ -1,6 +1,5 @@
-"""Between `roi`'s stages: a crop around each box, which is white outside that box."""
+"""`roi`'s two stages: each object's box, then the grasps in a crop that is white around it."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import cv2
@@ -10,38 +9,46 @@ from grasp_core.errors import UnknownNameError
 from grasp_core.pose import Array
 from grasp_core.rectangle import Rectangle
 from grasp_perception.learned.decoding import maps_of
-from grasp_perception.learned.sheet import Placed
+from grasp_perception.learned.finder import find_boxes
+from grasp_perception.learned.sheet import Reading
 from grasp_perception.learned.snapshot import Snapshot, shift
 from grasp_perception.learned.weights import Network
 
-MIN_BOX_SCORE = 0.4
-MAX_BOXES = 30
-
+_LOWEST_VOTE = 0.15
+_MIN_SCORE = 0.35
+_MIN_TARGET_SCORE = 0.5  # picking the wrong object is worse than looking again
+_MIN_TARGET_GRASP = 0.1
+_MAX_BOXES = 30
 _SIDE_PX = {"compact": 128, "paper": 300}
 _RECTANGLES_PER_BOX = 30
 
 
-def class_named(target: str, first_stage: Network) -> str:
-    if (name := "_".join(target.lower().split())) not in first_stage.design.classes:
-        raise UnknownNameError("target", target, first_stage.design.classes)
-    return name
+class Regions:
+    def __init__(self, boxes: Network, grasps: Network, target: str | None = None) -> None:
+        self._boxes, self._grasps = boxes, grasps
+        self.target = "_".join(target.lower().split()) if target else None
+        if self.target and self.target not in boxes.design.classes:
+            raise UnknownNameError("target", str(target), boxes.design.classes)
 
+    def search(self, snapshot: Snapshot, where: Array) -> Reading:
+        """Each rectangle has its box's class. `where` is a uint8 mask for their centres."""
+        boxes = [it for it in find_boxes(self._boxes, snapshot, _LOWEST_VOTE) if self._wanted(it)]
+        side, rectangles, placed = _SIDE_PX[self._grasps.design.size], [], []
+        for box in boxes[:_MAX_BOXES]:
+            # The crop is not turned, so its pixels map straight back.
+            size = np.maximum(np.ptp(box.corners, axis=0).astype(int), side)
+            x, y = np.rint(np.array([box.x, box.y]) - size / 2).astype(int).tolist()
+            inward, shape = shift(-x, -y), (int(size[1]), int(size[0]))
+            maps = maps_of(self._grasps, snapshot.warped(inward, shape).isolated(box.moved(inward)))
+            inside = cv2.warpAffine(where, inward, shape[::-1]) * box.moved(inward).mask(shape)
+            found = maps.rectangles(_RECTANGLES_PER_BOX, inside)
+            rectangles += [replace(it.moved(shift(x, y)), label=box.label) for it in found]
+            placed.append((maps, (x, y)))
+        if self.target:
+            rectangles = [it for it in rectangles if it.score >= _MIN_TARGET_GRASP]
+        return Reading(sorted(rectangles, key=lambda it: -it.score), placed, boxes)
 
-def grasps_in_boxes(
-    network: Network, snapshot: Snapshot, boxes: Sequence[Rectangle], where: Array
-) -> tuple[list[Rectangle], list[Placed]]:
-    """Best first, each with its box's class, and each box's maps. `where` is a uint8 mask.
-
-    The crops are not turned, so their pixels map straight back.
-    """
-    side, rectangles, placed = _SIDE_PX[network.design.size], [], list[Placed]()
-    for box in boxes[:MAX_BOXES]:
-        size = np.maximum(np.ptp(box.corners, axis=0).astype(int), side)
-        x, y = np.rint(np.array([box.x, box.y]) - size / 2).astype(int).tolist()
-        inward, shape = shift(-x, -y), (int(size[1]), int(size[0]))
-        maps = maps_of(network, snapshot.warped(inward, shape).isolated(box.moved(inward)))
-        inside = cv2.warpAffine(where, inward, shape[::-1]) * box.moved(inward).mask(shape)
-        found = maps.rectangles(_RECTANGLES_PER_BOX, inside)
-        rectangles += [replace(it.moved(shift(x, y)), label=box.label) for it in found]
-        placed.append((maps, (x, y)))
-    return sorted(rectangles, key=lambda rectangle: -rectangle.score), placed
+    def _wanted(self, box: Rectangle) -> bool:
+        if self.target:
+            return box.label == self.target and box.score >= _MIN_TARGET_SCORE
+        return box.score >= _MIN_SCORE

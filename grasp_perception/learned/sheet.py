@@ -1,13 +1,14 @@
 """A picture of what a network saw and what it made of that, side by side."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from grasp_core.picture import SHOWN, score_color
 from grasp_core.pose import Array
-from grasp_core.rectangle import Rectangle
+from grasp_core.rectangle import MIN_JACCARD, Rectangle, suppress
 from grasp_perception.learned.maps import Maps
 from grasp_perception.learned.snapshot import shift
 
@@ -17,11 +18,18 @@ _WIDEST_PX = 60  # the end of the opening's colour scale
 _ZOOM = 2
 
 
-def draw_sheet(
-    rgb: Array, placed: Sequence[Placed], grasps: Sequence[Rectangle], boxes: Sequence[Rectangle]
-) -> Array:
+@dataclass(frozen=True)
+class Reading:
+    """What the networks made of one picture, in its pixels."""
+
+    rectangles: Sequence[Rectangle]  # best first
+    maps: Sequence[Placed]
+    boxes: Sequence[Rectangle] = ()
+
+
+def draw_sheet(rgb: Array, reading: Reading) -> Array:
     """Four panels: the best rectangles and the boxes, then confidence, angle and opening."""
-    confidence, angle, opening = _merged(placed, rgb.shape[:2])
+    confidence, angle, opening = _merged(reading.maps, rgb.shape[:2])
     shade = np.sqrt(confidence / max(confidence.max(), 1e-6))[..., None]
     panels = {
         "grasps": rgb,
@@ -31,7 +39,10 @@ def draw_sheet(
     }
     shown = [cv2.resize(it.astype(np.uint8), None, fx=_ZOOM, fy=_ZOOM) for it in panels.values()]
     zoom = _ZOOM * shift(0.25, 0.25)
-    draw_rectangles(shown[0], [it.moved(zoom) for it in grasps], [it.moved(zoom) for it in boxes])
+    grasps = suppress(reading.rectangles, MIN_JACCARD)
+    draw_rectangles(
+        shown[0], *([it.moved(zoom) for it in each] for each in (grasps, reading.boxes))
+    )
     for panel, title in zip(shown, panels, strict=True):
         _write(panel, title, (6, 16))
     return np.vstack([np.hstack(shown[:2]), np.hstack(shown[2:])])
