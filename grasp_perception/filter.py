@@ -1,7 +1,7 @@
 """The filter that every detector's grasps pass: can this gripper get there and close?"""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import cv2
@@ -27,21 +27,24 @@ class GraspFilter:
 
     def apply(self, grasps: Iterable[Grasp], view: View) -> Detection:
         """The camera-frame grasps that pass, best first, and why the others did not."""
+        judged = list(self._judge(grasps, view))
+        passed = [grasp for grasp, reason in judged if not reason]
+        return Detection(passed, Counter(reason for _, reason in judged if reason))
+
+    def passes_any(self, grasps: Iterable[Grasp], view: View) -> bool:
+        return any(not reason for _, reason in self._judge(grasps, view))
+
+    def _judge(self, grasps: Iterable[Grasp], view: View) -> Iterator[tuple[Grasp, str | None]]:
         # Grown by a cell, so that nothing slips between the outline's points.
         grown = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
         ceiling, surface = (
             cv2.dilate(g, grown) for g in (view.heights.ceiling, view.heights.surface)
         )
-        passed, rejected = [], Counter[str]()
         for grasp in sorted(grasps, key=lambda grasp: -grasp.score):
             if self._gripper.binary:  # it approaches fully open, whatever was proposed
                 grasp = replace(grasp, opening=max(grasp.opening, self._gripper.max_opening))
             on_table = lift(grasp, view.heights.table_from_camera)
-            if reason := self._objection(on_table, view, ceiling, surface):
-                rejected[reason] += 1
-            else:
-                passed.append(grasp)
-        return Detection(passed, rejected)
+            yield grasp, self._objection(on_table, view, ceiling, surface)
 
     def _objection(self, grasp: Grasp, view: View, ceiling: Array, surface: Array) -> str | None:
         heights, tool = view.heights, self._gripper.tool_pose(grasp)

@@ -1,25 +1,25 @@
 """`ppm` and `centernet`: one network each, on the whole view."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
-from grasp_core.grasp import Detection
 from grasp_core.gripper import GripperModel
+from grasp_core.pose import Array
 from grasp_perception.learned.finder import networks_of
-from grasp_perception.learned.fitting import Fitter
-from grasp_perception.learned.overhead import Overhead
-from grasp_perception.learned.proposal import on_whole_view
-from grasp_perception.view import View
+from grasp_perception.learned.proposal import RectangleProposer, read_whole
+from grasp_perception.learned.sheet import Reading
+from grasp_perception.learned.snapshot import Snapshot
 
 
-class _OneStage:
+class _OneStage(RectangleProposer):
     name: str
 
     def __init__(self, gripper: GripperModel, weights: str | Path | None = None) -> None:
+        super().__init__(gripper)
         (self._network,) = networks_of(self.name, weights)
-        self._fitter = Fitter(gripper)
 
-    def propose(self, view: View) -> Detection:
-        return on_whole_view(self._network, Overhead(view), self._fitter)
+    def readings(self, snapshot: Snapshot, where: Array) -> Iterator[Reading]:
+        yield read_whole(self._network, snapshot, where)
 
 
 class Ppm(_OneStage):

@@ -1,35 +1,26 @@
 """`roi`: find each object's rotated box, then look for grasps inside that box alone."""
 
-from dataclasses import replace
+from collections.abc import Iterator
 from pathlib import Path
 
-from grasp_core.grasp import Detection
 from grasp_core.gripper import GripperModel
-from grasp_perception.filter import GraspFilter
+from grasp_core.pose import Array
 from grasp_perception.learned.finder import networks_of
-from grasp_perception.learned.fitting import Fitter
-from grasp_perception.learned.overhead import Overhead
-from grasp_perception.learned.proposal import near_targets, on_whole_view, propose
+from grasp_perception.learned.proposal import RectangleProposer, read_whole
 from grasp_perception.learned.regions import Regions
-from grasp_perception.view import View
+from grasp_perception.learned.sheet import Reading
+from grasp_perception.learned.snapshot import Snapshot
 
 
-class Roi:
+class Roi(RectangleProposer):
     def __init__(
         self, gripper: GripperModel, weights: str | Path | None = None, target: str | None = None
     ) -> None:
+        super().__init__(gripper)
         first_stage, self._second_stage = networks_of("roi", weights)
         self._regions = Regions(first_stage, self._second_stage, target)
-        self._fitter, self._filter = Fitter(gripper), GraspFilter(gripper)
 
-    def propose(self, view: View) -> Detection:
-        """Without a target, and with nothing to pick in the boxes, it searches the whole view."""
-        overhead = Overhead(view)
-        reading = self._regions.search(overhead.snapshot, near_targets(overhead))
-        found = propose(reading, overhead, self._fitter)
-        if (target := self._regions.target) and not reading.rectangles:
-            reason = f"the {target} is covered" if reading.boxes else f"no {target} in sight"
-            return replace(found, rejected={reason: 1})
-        if target or self._filter.apply(found.grasps, view).grasps:
-            return found
-        return on_whole_view(self._second_stage, overhead, self._fitter)
+    def readings(self, snapshot: Snapshot, where: Array) -> Iterator[Reading]:
+        yield self._regions.search(snapshot, where)
+        if not self._regions.target:
+            yield read_whole(self._second_stage, snapshot, where)

@@ -20,7 +20,10 @@ _DEPTH_M = (0.02, 0.042)  # of the fingertips under the object's top, from narro
 _DEPTH_PER_OPENING = 0.52
 _COST_OF_STEP_M = 0.0004  # the finger depth that is worth one step of slack
 _COST_OF_NO_MARGIN_M = 0.0015
-_FULL_HOLD_M = 0.016
+_WIDENING_M = 0.012  # an opening this much wider than the rectangle halves the score
+_LEDGE_M = 0.004
+_LEDGE_WIDTH_M = 0.012
+_LEDGE_TRUST = 0.3
 _MIN_HOLD_M = 0.002
 
 
@@ -32,7 +35,8 @@ class Fitter:
         self._across = np.arange(-self._room.reach, self._room.reach + 1) * STEP_M
 
     def fit(self, rectangles: Sequence[Rectangle], heights: HeightMap) -> Detection:
-        """From rectangles in metres on the table. A shallow hold lowers the score."""
+        """From rectangles in metres on the table. A score falls as far as the grasp has to
+        differ from its rectangle: in depth, or in opening."""
         if not rectangles:
             return Detection([])
         numbers = np.array([(it.x, it.y, it.width, it.angle, it.score) for it in rectangles])
@@ -41,15 +45,19 @@ class Fitter:
         along = np.linspace(-0.5, 0.5, 5) * self._gripper.face.width
         patch = read_patches(heights, heights.surface, center, angle, along, self._across)
         profile, across = patch.max(axis=0), self._across[:, None]
-        top = np.where(np.abs(across) <= opening / 4, profile, 0).max(axis=0)
+        top = _top(profile, across / opening)
 
         wanted = np.maximum(top - np.clip(_DEPTH_PER_OPENING * opening, *_DEPTH_M), LOWEST_TIP_M)
         ahead, behind, tip = self._place(self._room.floors(heights, center, angle), opening, wanted)
-        solid = (profile > tip + 0.001) & (across <= ahead) & (across >= -behind)
-        first, last = solid.argmax(axis=0), len(solid) - solid[::-1].argmax(axis=0)
-        width = np.minimum((last - first) * STEP_M, ahead + behind)
+        between = np.where((across <= ahead) & (across >= -behind), profile, 0)
+        width = np.minimum(_span(between > tip + 0.001), ahead + behind)
+        reached = (top - tip) / np.maximum(top - wanted, 1e-6)
         tip = above_table(tip, width, self._gripper)
-        score = score * np.clip((top - tip) / np.minimum(_FULL_HOLD_M, 0.6 * top + 1e-6), 0, 1)
+        # Closing fingertips advance, and would ride up on something that ends level with them.
+        ledge = _span(between > np.maximum(tip - _LEDGE_M, 0.001)) - _span(between > tip + _LEDGE_M)
+        widened = 0 if self._gripper.binary else np.maximum(ahead + behind - opening, 0)
+        score = score * reached.clip(0, 1) ** 2 / (1 + (widened / _WIDENING_M) ** 2)
+        score *= np.where((ledge > _LEDGE_WIDTH_M) & (top > tip + 2 * _LEDGE_M), _LEDGE_TRUST, 1)
 
         empty = top < MIN_OBJECT_HEIGHT_M
         fits = ~empty & (top - tip >= _MIN_HOLD_M)
@@ -81,3 +89,19 @@ class Fitter:
         best = (tip + costs[0][:, None] + costs[1]).reshape(-1, len(each)).argmin(axis=0)
         ahead, behind = np.divmod(best, len(_SLACK_STEPS))
         return steps[ahead, each] * STEP_M, steps[behind, each] * STEP_M, tip[ahead, behind, each]
+
+
+def _top(profile: Array, across: Array) -> Array:
+    """The height of what each rectangle is around: its middle or, if it is hollow, its rim.
+    `across` is in openings from the centre."""
+
+    def highest(low: float, high: float) -> Array:
+        return np.where((across >= low) & (across <= high), profile, 0).max(axis=0)
+
+    return np.maximum(highest(-0.25, 0.25), np.minimum(highest(-0.42, 0), highest(0, 0.42)))
+
+
+def _span(solid: Array) -> Array:
+    """In metres, from the first true step of each column to the last."""
+    steps = len(solid) - solid[::-1].argmax(axis=0) - solid.argmax(axis=0)
+    return steps * solid.any(axis=0) * STEP_M

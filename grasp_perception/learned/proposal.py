@@ -1,5 +1,8 @@
-"""What every planar detector does with its network's maps."""
+"""What the planar detectors have in common: from a view, through rectangles, to grasps."""
 
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -7,30 +10,58 @@ import cv2
 import numpy as np
 
 from grasp_core.grasp import Detection
+from grasp_core.gripper import GripperModel
 from grasp_core.pose import Array
+from grasp_perception.filter import GraspFilter
+from grasp_perception.fixtures import doubted, likely_fixtures
 from grasp_perception.learned.decoding import maps_of
 from grasp_perception.learned.fitting import Fitter
 from grasp_perception.learned.overhead import Overhead
 from grasp_perception.learned.sheet import Reading, draw_sheet
+from grasp_perception.learned.snapshot import Snapshot
 from grasp_perception.learned.weights import Network
+from grasp_perception.view import View
 
 _RECTANGLES = 200
 _NEAR_TARGET_PX = 5  # the width of the band around a target's edge
 
 
-def on_whole_view(network: Network, overhead: Overhead, fitter: Fitter) -> Detection:
-    maps = maps_of(network, overhead.snapshot)
-    rectangles = maps.rectangles(_RECTANGLES, near_targets(overhead))
-    return propose(Reading(rectangles, [(maps, (0, 0))]), overhead, fitter)
+class RectangleProposer(ABC):
+    def __init__(self, gripper: GripperModel) -> None:
+        self._fitter, self._filter = Fitter(gripper), GraspFilter(gripper)
+
+    @abstractmethod
+    def readings(self, snapshot: Snapshot, where: Array) -> Iterator[Reading]:
+        """One, and any to fall back on. `where` is 1 where a grasp's centre may be, else 0."""
+
+    def propose(self, view: View) -> Detection:
+        """The first search with a grasp that the filter will pass. Likely fixtures come last."""
+        fixed, fruitless = likely_fixtures(view), list[Detection]()
+        for targets, on_fixtures in ((view.targets & ~fixed, False), (view.targets & fixed, True)):
+            for found in self._searches(replace(view, targets=targets)):
+                found = doubted(found) if on_fixtures else found
+                if self._filter.passes_any(found.grasps, view):
+                    return found
+                fruitless.append(found)
+        rejected = sum((Counter(found.rejected) for found in fruitless), Counter[str]())
+        grasps = [grasp for found in fruitless for grasp in found.grasps]
+        return Detection(grasps, rejected, fruitless[0].draw_maps)
+
+    def _searches(self, view: View) -> Iterator[Detection]:
+        if not view.targets.any():
+            return
+        overhead = Overhead(view)
+        targets = overhead.from_grid(view.targets.view(np.uint8))
+        near_targets = cv2.dilate(targets, np.ones((_NEAR_TARGET_PX,) * 2, np.uint8))
+        outlines, _ = cv2.findContours(near_targets, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        cv2.fillPoly(near_targets, outlines, (1,))  # a ring is held around its hole
+        for reading in self.readings(overhead.snapshot, near_targets):
+            on_table = [it.moved(overhead.table_from_pixels) for it in reading.rectangles]
+            found = self._fitter.fit(on_table, view.heights)
+            rejected = {reading.reason: 1} if reading.reason else found.rejected
+            yield Detection(found.grasps, rejected, partial(draw_sheet, overhead.snapshot, reading))
 
 
-def near_targets(overhead: Overhead) -> Array:
-    """1 in the pixels where a grasp's centre may be, else 0."""
-    targets = overhead.from_grid(overhead.view.targets.view(np.uint8))
-    return cv2.dilate(targets, np.ones((_NEAR_TARGET_PX,) * 2, np.uint8))
-
-
-def propose(reading: Reading, overhead: Overhead, fitter: Fitter) -> Detection:
-    on_table = [rectangle.moved(overhead.table_from_pixels) for rectangle in reading.rectangles]
-    drawing = partial(draw_sheet, overhead.snapshot.rgb, reading)
-    return replace(fitter.fit(on_table, overhead.view.heights), draw_maps=drawing)
+def read_whole(network: Network, snapshot: Snapshot, where: Array) -> Reading:
+    maps = maps_of(network, snapshot)
+    return Reading(maps.rectangles(_RECTANGLES, where), [(maps, (0, 0))])

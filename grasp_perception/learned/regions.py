@@ -46,7 +46,11 @@ class Regions:
             placed.append((maps, (x, y)))
         if self.target:
             rectangles = [it for it in rectangles if it.score >= _MIN_TARGET_GRASP]
-        return Reading(sorted(rectangles, key=lambda it: -it.score), placed, boxes)
+        if rectangles:
+            return Reading(sorted(rectangles, key=lambda it: -it.score), placed, boxes)
+        sought = self.target or "known object"
+        reason = f"no free grasp on the {sought}" if boxes else f"no {sought} in sight"
+        return Reading([], placed, boxes, reason)
 
     def _wanted(self, box: Rectangle) -> bool:
         if self.target:

@@ -10,7 +10,7 @@ from grasp_core.picture import SHOWN, score_color
 from grasp_core.pose import Array
 from grasp_core.rectangle import MIN_JACCARD, Rectangle, suppress
 from grasp_perception.learned.maps import Maps
-from grasp_perception.learned.snapshot import shift
+from grasp_perception.learned.snapshot import Snapshot, shift
 
 Placed = tuple[Maps, tuple[int, int]]  # with the x and y of their first pixel in the picture
 
@@ -25,14 +25,15 @@ class Reading:
     rectangles: Sequence[Rectangle]  # best first
     maps: Sequence[Placed]
     boxes: Sequence[Rectangle] = ()
+    reason: str = ""  # why there is no rectangle
 
 
-def draw_sheet(rgb: Array, reading: Reading) -> Array:
+def draw_sheet(snapshot: Snapshot, reading: Reading) -> Array:
     """Four panels: the best rectangles and the boxes, then confidence, angle and opening."""
-    confidence, angle, opening = _merged(reading.maps, rgb.shape[:2])
+    confidence, angle, opening = _merged(reading.maps, snapshot.shape)
     shade = np.sqrt(confidence / max(confidence.max(), 1e-6))[..., None]
     panels = {
-        "grasps": rgb,
+        "grasps": snapshot.rgb,
         "confidence": _colored(confidence, cv2.COLORMAP_INFERNO),
         "angle": _colored(angle / np.pi, cv2.COLORMAP_HSV) * shade,
         "opening": _colored(opening / _WIDEST_PX, cv2.COLORMAP_VIRIDIS) * shade,

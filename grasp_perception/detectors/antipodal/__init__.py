@@ -1,7 +1,6 @@
 """`antipodal`: grasps from straight above, found in the height map. It needs no weights."""
 
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 
@@ -9,15 +8,14 @@ from grasp_core.grasp import Detection, Grasp
 from grasp_core.gripper import GripperModel
 from grasp_core.height_map import HeightMap
 from grasp_core.pose import Array, Pose
-from grasp_perception.detectors.antipodal.fixtures import likely_fixtures
 from grasp_perception.detectors.antipodal.quality import assess
 from grasp_perception.detectors.antipodal.search import FingerSearch
 from grasp_perception.distinct import distinct_best
+from grasp_perception.fixtures import doubted, likely_fixtures
 from grasp_perception.view import View
 
 _SEEDS = 320
 _SEEDS_PER_GRASP = 16
-_FIXTURE_TRUST = 0.1
 _MIN_SCORE = 0.01
 
 
@@ -33,9 +31,8 @@ class Antipodal:
         rest = self._propose_on(
             view.targets & fixed, view.heights, _SEEDS // 4 if loose.grasps else _SEEDS
         )
-        doubted = [replace(grasp, score=grasp.score * _FIXTURE_TRUST) for grasp in rest.grasps]
-        doubted = [grasp for grasp in doubted if grasp.score >= _MIN_SCORE]
-        return Detection(loose.grasps + doubted, Counter(loose.rejected) + Counter(rest.rejected))
+        rejected = Counter(loose.rejected) + Counter(rest.rejected)
+        return Detection(loose.grasps + doubted(rest).grasps, rejected)
 
     def _propose_on(self, targets: Array, heights: HeightMap, seeds: int) -> Detection:
         if not targets.any():

@@ -1,14 +1,19 @@
 """Telling loose objects from what only stands in view: a tote's sides, a wall, a robot."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
+from grasp_core.grasp import Detection
 from grasp_core.pose import Array
 from grasp_perception.view import View
 
 _MAX_PILE_M = 0.6
 _FOOT_M = 0.025  # below this, neighbouring things blur into one
 _BORDER = 0.015  # of the image's size
+_TRUST = 0.1
+_MIN_SCORE = 0.01
 
 
 def likely_fixtures(view: View) -> Array:
@@ -26,3 +31,9 @@ def likely_fixtures(view: View) -> Array:
     fixed[0] = False
     with_foot = np.ones((2 * round(_FOOT_M / heights.cell) + 1,) * 2, np.uint8)
     return cv2.dilate(fixed[labels].astype(np.uint8), with_foot) > 0
+
+
+def doubted(found: Detection) -> Detection:
+    """Grasps on likely fixtures, with scores that put them last. The weakest go."""
+    lowered = [replace(grasp, score=grasp.score * _TRUST) for grasp in found.grasps]
+    return replace(found, grasps=[grasp for grasp in lowered if grasp.score >= _MIN_SCORE])
