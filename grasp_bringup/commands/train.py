@@ -14,14 +14,14 @@ from grasp_bringup.progress import progress_bar
 
 _NETWORKS = "ppm, centernet, roi_boxes or roi_grasps."
 _SHARE = "How often a folder is drawn from; one for each.  [default: the root of its size]"
-_START = "imagenet, scratch, or weights to fine-tune: shipped or an ONNX file."
+_INIT = "imagenet, scratch, or weights to fine-tune: shipped or an ONNX file."
 
 
 def train(
     network: Annotated[str, Argument(help=_NETWORKS)],
     folders: Annotated[list[Path], Argument(help="Cornell, Jacquard, VOC or synthetic images.")],
     out: Annotated[Path, Option(help="The run's folder. A run that is there resumes.")],
-    start: Annotated[str, Option(help=_START)] = "imagenet",
+    init: Annotated[str, Option(help=_INIT)] = "imagenet",
     size: Annotated[str | None, Option(help="compact or paper.  [default: compact]")] = None,
     channels: Annotated[str | None, Option(help="rgb, depth, rgd or rgbd.")] = None,
     option: Annotated[list[str] | None, Option(help="An ablation, such as pooling=max.")] = None,
@@ -53,7 +53,7 @@ def train(
         "size": size,
         "channels": channels,
         "options": dict(pair.lower().partition("=")[::2] for pair in option or ()),
-        "start": start,
+        "init": init,
         "epochs": epochs,
         "epoch_size": epoch_size,
         "batch": batch,

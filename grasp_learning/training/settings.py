@@ -20,7 +20,7 @@ class Settings(Model):
     size: Annotated[Literal["compact", "paper"] | None, AnyCase] = None
     channels: Annotated[Channels | None, AnyCase] = None
     options: dict[str, str] = Field(default_factory=dict)
-    start: str = "imagenet"  # or "scratch", "shipped", or an ONNX file
+    init: str = "imagenet"  # or "scratch", "shipped", or an ONNX file
     epochs: PositiveInt | None = None
     epoch_size: PositiveInt | None = None  # crops; by default, one for each image
     batch: int | None = Field(default=None, ge=4, le=4096)

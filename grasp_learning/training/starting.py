@@ -20,10 +20,10 @@ _DEPTH_FILTER_SHARE = 0.5
 
 
 def earlier_weights(settings: Settings) -> Path | None:
-    if settings.start in ("imagenet", "scratch"):
+    if settings.init in ("imagenet", "scratch"):
         return None
-    shipped = settings.start == "shipped"
-    return SHIPPED / f"{settings.network}.onnx" if shipped else Path(settings.start).expanduser()
+    shipped = settings.init == "shipped"
+    return SHIPPED / f"{settings.network}.onnx" if shipped else Path(settings.init).expanduser()
 
 
 def choose_design(settings: Settings, classes: tuple[str, ...]) -> Design:
@@ -56,7 +56,7 @@ def load_start(net: Net, settings: Settings) -> None:
         if open_network(path).design.classes != net.design.classes:
             parameters = {k: v for k, v in parameters.items() if not k.startswith("readouts.")}
         net.load_state_dict(parameters, strict=False)
-    elif settings.start == "imagenet" and (source := net.imagenet()):
+    elif settings.init == "imagenet" and (source := net.imagenet()):
         net.load_state_dict(_from_imagenet(net, *source), strict=False)
 
 
@@ -68,7 +68,7 @@ def _from_imagenet(net: Net, resnet: str, names: Mapping[str, str]) -> dict[str,
     except Exception as error:  # the hub's errors share no other base
         raise InputError(
             f"Cannot download {_IMAGENET.format(resnet)}: {one_line(error)} "
-            "Without a network, use --start shipped or --start scratch."
+            "Without a network, use --init shipped or --init scratch."
         ) from None
     color = theirs["conv1.weight"]
     grey = color.sum(dim=1, keepdim=True)

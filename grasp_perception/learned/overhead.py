@@ -12,7 +12,7 @@ from grasp_perception.view import View
 
 _MARGIN_M = 0.04  # around the targets
 _MIN_SIDE_M = 0.25
-_MAX_PIXELS = 400 * 400  # a larger area is drawn at a coarser scale
+_MAX_PIXELS = 352 * 352  # a larger area is drawn at a coarser scale
 
 
 class Overhead:

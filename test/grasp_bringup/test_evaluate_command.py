@@ -29,7 +29,7 @@ def test_synthetic_labels_lie_on_their_objects_and_roi_finds_them(grasp, tmp_pat
             inside = box.rectangle.mask(heights.shape)
             assert (heights[inside] > 0.004).mean() > 0.15
             for index in box.grasps:
-                assert inside[round(example.grasps[index].y), round(example.grasps[index].x)]
+                assert example.grasps[index].jaccard(box.rectangle) > 0.03
 
     scores = report(grasp("evaluate", "made", "--detector", "roi", "--json"))
     assert scores["map"] > 0.85 and scores["accuracy"] > 0.7

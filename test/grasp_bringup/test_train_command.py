@@ -1,6 +1,7 @@
 import csv
 import json
 import shutil
+import subprocess
 import sys
 
 import numpy as np
@@ -19,7 +20,7 @@ from grasp_learning.training.team import join
 from grasp_perception.learned.weights import SHIPPED
 from grasp_perception.registry import detector_of
 
-SHORT = "--start scratch --epochs 4 --epoch-size 16 --batch 8 --side 64 --no-half"
+SHORT = "--init scratch --epochs 4 --epoch-size 16 --batch 8 --side 64 --no-half"
 
 
 @pytest.fixture(scope="module")
@@ -73,10 +74,14 @@ def test_a_run_leaves_its_curves_and_weights_that_a_cell_file_can_name(alone):
 
 
 def test_two_processes_under_torchrun_match_one(bars, alone, tmp_path, monkeypatch):
+    # torchrun listens on every interface, so it gets a network of its own.
+    apart = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "-"]
+    if subprocess.run([*apart, "true"]).returncode:
+        pytest.skip("this user cannot make a network namespace")
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
-    torchrun = "-m torch.distributed.run --nproc-per-node 2 --rdzv-backend c10d"
-    torchrun += " --rdzv-endpoint 127.0.0.1:0 --local-addr 127.0.0.1 -m grasp_bringup"
-    with training(bars, tmp_path, command=(sys.executable, *torchrun.split())) as process:
+    torchrun = "-m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1"
+    command = (*apart, sys.executable, *torchrun.split(), "-m", "grasp_bringup")
+    with training(bars, tmp_path, command=command) as process:
         finished(process)
     assert_same_network(alone, tmp_path)
 
@@ -105,7 +110,7 @@ def test_fine_tuning_keeps_what_was_learnt_and_takes_new_classes(grasp, bars, tm
 
 def start(folder, out, **settings):
     with join() as team:
-        asked = {"network": "ppm", "folders": [folder], "start": "scratch"} | settings
+        asked = {"network": "ppm", "folders": [folder], "init": "scratch"} | settings
         return Run(Settings(**asked), out, team)
 
 
@@ -130,9 +135,9 @@ def test_bad_input_is_refused_and_an_earlier_run_is_left_alone(bars, alone, tmp_
         (empty, tmp_path, {}, "empty"),
         (bars, tmp_path, {"network": "pmm"}, "Choose from: centernet, ppm"),
         (bars, tmp_path, {"options": {"pooling": "mean"}}, "pooling: .*'pyramid'"),
-        (bars, tmp_path, {"start": str(tmp_path / "cut.onnx")}, "cut off"),
-        (bars, tmp_path, {"start": str(SHIPPED / "centernet.onnx")}, "of centernet, not ppm"),
-        (bars, tmp_path, {"start": "shipped", "size": "paper"}, "fixes the size"),
+        (bars, tmp_path, {"init": str(tmp_path / "cut.onnx")}, "cut off"),
+        (bars, tmp_path, {"init": str(SHIPPED / "centernet.onnx")}, "of centernet, not ppm"),
+        (bars, tmp_path, {"init": "shipped", "size": "paper"}, "fixes the size"),
         (bars, tmp_path, {"batch": 5}, "equal parts"),
         (bars, broken, {}, "cut off"),
         (bars, alone, {}, "holds a run with epochs 4"),

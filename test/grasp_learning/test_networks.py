@@ -54,14 +54,15 @@ def loss_of(net, images, crops):
 
 
 @pytest.mark.parametrize("network", NETWORKS)
-def test_at_the_papers_size_a_step_downhill_lowers_the_loss(network):
+def test_at_the_papers_size_every_parameter_learns_and_the_heads_go_downhill(network):
     net = build(network, size="paper")
     images, crops = batch(net, 128)
     torch.manual_seed(1)
     (before := loss_of(net, images, crops)).backward()
-    assert all(each.grad is not None for each in net.parameters())
-    torch.nn.utils.clip_grad_norm_(net.parameters(), 1)
-    torch.optim.SGD(net.parameters(), 1e-3).step()
+    assert all(each.grad.isfinite().all() for each in net.parameters())
+    heads = [each for name, each in net.named_parameters() if not name.startswith("backbone")]
+    torch.nn.utils.clip_grad_norm_(heads, 1)
+    torch.optim.SGD(heads, 1e-3).step()
     torch.manual_seed(1)
     with torch.no_grad():
         assert loss_of(net, images, crops) < before

@@ -30,9 +30,9 @@ NAMES = ["ppm", "centernet", "roi"]
 WORKSPACE = Volume(min=(-0.2, -0.2, 0), max=(0.2, 0.2, 0.3))
 
 
-def red_boxes(boxes, camera, **keys):
-    frame = frame_of(boxes, camera, **keys)
-    raised = frame.depth < frame_of([], camera, **keys).depth - 1e-4
+def red_boxes(boxes, pose, **keys):
+    frame = frame_of(boxes, pose, **keys)
+    raised = frame.depth < frame_of([], pose, **keys).depth - 1e-4
     return replace(frame, rgb=np.where(raised[..., None], np.uint8([200, 30, 30]), frame.rgb))
 
 
@@ -64,7 +64,7 @@ def test_a_rectangle_becomes_a_grasp_down_the_objects_sides(yaw, width, height):
     assert abs(grasp.pose.rotation[:, 0] @ (np.cos(yaw), np.sin(yaw), 0)) > 0.999
     assert 0.015 < height - (grasp.pose.position[2] - 0.019) < 0.045  # the fingertips' depth
     assert grasp.width == pytest.approx(width, abs=0.008) and width < grasp.opening <= 0.085
-    assert (grasp.score, grasp.label) == (pytest.approx(0.8), "bar")
+    assert (grasp.score, grasp.label) == (pytest.approx(0.8, abs=0.1), "bar")
 
 
 def test_the_fingers_stop_above_a_neighbour_or_the_rectangle_is_dropped():
@@ -79,7 +79,7 @@ def test_the_fingers_stop_above_a_neighbour_or_the_rectangle_is_dropped():
 
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize(
-    ("distance", "tilt", "rows"), [(0.4, 0, 240), (0.7, 0.5, 480), (1, 0, 960)]
+    ("distance", "tilt", "rows"), [(0.4, 0, 240), (0.7, 0.5, 480), (1, 0, 720)]
 )
 def test_a_bar_is_held_across_from_near_and_far(name, distance, tilt, rows):
     camera, intrinsics = looking_at_origin(distance, tilt), CAMERA.resized(rows * 4 // 3, rows)

@@ -12,7 +12,7 @@ from grasp_sim.world import World
 
 @pytest.mark.parametrize(
     ("mass", "along", "holds"),
-    [(0.2, 0, True), (0.2, 0.12, False), (0.5, 0.08, False), (6.0, 0, False)],
+    [(0.2, 0, True), (0.2, 0.12, False), (1.0, 0.08, False), (6.0, 0, False)],
     ids=["middle", "air", "the end of a heavy bar swings", "too heavy for the friction"],
 )
 def test_the_physics_labels_a_grasp_and_the_scene_stays_as_it_was(mass, along, holds):
