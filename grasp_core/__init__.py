@@ -10,3 +10,5 @@ __all__ = ["Detection", "Frame", "Grasp", "Intrinsics", "Pose"]
 
 # MuJoCo picks its renderer when it is first imported, and only EGL works without a screen.
 os.environ.setdefault("MUJOCO_GL", "egl")
+# ONNX Runtime reports its use to its maker, unless this is set before it loads.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -56,11 +55,14 @@ class Intrinsics:
     def project(self, points: ArrayLike) -> Array:
         """The pixels (n, 2), as u, v, of points (n, 3) in the optical frame."""
         xyz = np.asarray(points, dtype=float).reshape(-1, 3)
-        if not any(self.distortion) or not len(xyz):
-            return xyz[:, :2] / xyz[:, 2:] * (self.fx, self.fy) + (self.cx, self.cy)
-        distortion = np.array(self.distortion)
-        pixels, _ = cv2.projectPoints(xyz, np.zeros(3), np.zeros(3), self.matrix, distortion)
-        return pixels.reshape(-1, 2)
+        x, y = xyz[:, 0] / xyz[:, 2], xyz[:, 1] / xyz[:, 2]
+        if any(self.distortion):  # OpenCV's own also works out Jacobians, and is far slower
+            k1, k2, p1, p2, k3, k4, k5, k6 = (*self.distortion, 0, 0, 0, 0)[:8]
+            r2 = x**2 + y**2
+            radial = (1 + r2 * (k1 + r2 * (k2 + r2 * k3))) / (1 + r2 * (k4 + r2 * (k5 + r2 * k6)))
+            common = radial + 2 * (p1 * y + p2 * x)
+            x, y = x * common + p2 * r2, y * common + p1 * r2
+        return np.column_stack([x * self.fx + self.cx, y * self.fy + self.cy])
 
 
 @dataclass(frozen=True, eq=False)

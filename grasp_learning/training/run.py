@@ -22,8 +22,10 @@ from grasp_learning.training import checkpoint, curves
 from grasp_learning.training.corpus import Corpus, gather
 from grasp_learning.training.loop import Loop
 from grasp_learning.training.settings import Settings
-from grasp_learning.training.starting import choose_design, load_start
+from grasp_learning.training.starting import choose_design, earlier_weights, load_start
 from grasp_learning.training.team import Team
+
+_FINE_TUNING_SHARE = 0.15  # of the learning rate
 
 
 class Watcher(Protocol):
@@ -99,6 +101,8 @@ class Run:
 
 def _amended(recipe: Recipe, settings: Settings) -> Recipe:
     asked = settings.model_dump(include={"epochs", "batch", "sides", "rate"}, exclude_defaults=True)
+    if earlier_weights(settings):
+        recipe = replace(recipe, rate=recipe.rate * _FINE_TUNING_SHARE)
     return replace(recipe, **asked)
 
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import cv2
 from pydantic import Field
 
 from grasp_core.errors import InputError
@@ -72,14 +73,12 @@ def open_network(path: Path) -> Network:
 
 @lru_cache(maxsize=4)  # a benchmark loads its detector for every scene
 def _session(content: bytes, path: Path) -> Any:
-    import cv2
-    import onnxruntime
+    import onnxruntime  # slow to import, and antipodal does not need it
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = cv2.getNumThreads()  # one, where scenes run side by side
     options.add_session_config_entry("session.force_spinning_stop", "1")
     options.log_severity_level = 4
-    onnxruntime.disable_telemetry_events()
     try:
         return onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
     except Exception:  # its errors share no other base

@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -49,3 +50,12 @@ def test_a_matrix_that_is_no_rigid_motion_is_refused(matrix):
 def test_projection_applies_radial_distortion():
     camera = Intrinsics(640, 480, 600, 500, 320, 240, (0.1, 0, 0, 0))
     assert camera.project((0.2, 0, 1))[0] == pytest.approx((320 + 600 * 0.2 * 1.004, 240))
+
+
+@given(st.lists(st.floats(-0.2, 0.2), min_size=8, max_size=8), st.sampled_from([0, 4, 5, 8]))
+def test_projection_agrees_with_opencv(terms, count):
+    camera = Intrinsics(640, 480, 600, 610, 322, 238, tuple(terms[:count]))
+    points = np.random.default_rng(0).uniform((-0.4, -0.3, 0.8), (0.4, 0.3, 2), (20, 3))
+    lens = np.array(terms[:count] or [0.0] * 4)
+    expected, _ = cv2.projectPoints(points, np.zeros(3), np.zeros(3), camera.matrix, lens)
+    assert camera.project(points) == pytest.approx(expected[:, 0])

@@ -123,13 +123,15 @@ def test_roi_picks_its_target_and_nothing_else():
     assert "no glue_stick in sight" in record.result.ending
 
 
-def test_detection_imports_no_torch():
+def test_detection_imports_no_torch_and_starts_no_telemetry(tmp_path):
     program = (
         "import sys, numpy; from grasp_perception import RectangleDetector; "
         "RectangleDetector('roi').detect(numpy.zeros((64, 64, 3), 'uint8')); "
         "print(sorted({'torch', 'onnxruntime'} & set(sys.modules)))"
     )
-    assert subprocess.check_output([sys.executable, "-c", program]) == b"['onnxruntime']\n"
+    loaded = subprocess.check_output([sys.executable, "-c", program], env={"HOME": tmp_path})
+    assert loaded == b"['onnxruntime']\n"
+    assert not list(tmp_path.iterdir())  # telemetry begins by saving an identifier there
 
 
 def test_what_cannot_work_is_refused_at_the_start(tmp_path):
