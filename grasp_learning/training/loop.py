@@ -8,9 +8,8 @@ from typing import Any, cast
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
-from torch.optim.swa_utils import update_bn
 from torch.utils.data import DataLoader, Dataset
 
 from grasp_core.errors import GraspError
@@ -21,7 +20,7 @@ from grasp_learning.training.optimizer import Optimizer, rate_at
 from grasp_learning.training.team import Team
 
 _MAX_GRADIENT = 5.0
-_STATISTICS_STEPS = 20
+_STATISTICS_STEPS = 30
 
 
 class Loop:
@@ -64,11 +63,23 @@ class Loop:
         self.optimizer.step(rate_at(step, self._steps, self._recipe))
         self._net.zero_grad()
 
+    @torch.no_grad()
     def _measure_statistics(self, steps: range) -> None:
-        """Batch normalisation's, for the weights as they now are, and alike in every process."""
-        keys = product(steps[:_STATISTICS_STEPS], range(self._team.shards))
-        with self._autocast():
-            update_bn((images for _, images, _ in self._batches(keys)), self._net)
+        """Batch normalisation's, for the weights as they now are, and alike in every process.
+
+        They are medians over batches: one odd picture can spoil a mean of variances.
+        """
+        layers = [layer for layer in self._net.modules() if isinstance(layer, nn.BatchNorm2d)]
+        for layer in layers:
+            layer.momentum = 1
+        kept = [layer.get_buffer(f"running_{it}") for layer in layers for it in ("mean", "var")]
+        keys, seen = product(steps[:_STATISTICS_STEPS], range(self._team.shards)), []
+        for _, images, _ in self._batches(keys):
+            with self._autocast():
+                self._net(images)
+            seen.append([statistic.clone() for statistic in kept])
+        for statistic, values in zip(kept, zip(*seen, strict=True), strict=True):
+            statistic.copy_(torch.stack(values).quantile(0.5, dim=0))
 
     def _batches(
         self, keys: Iterable[tuple[int, int]]

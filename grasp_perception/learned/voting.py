@@ -56,7 +56,7 @@ def agreed_boxes(votes: Votes) -> list[Rectangle]:
     left.sort(key=lambda vote: -vote[1].score)
     merged = []
     while left:
-        (_, best), group, rest = left[0], left[:1], []
+        (_, best), group, rest = left[0], left[:1], left[:0]
         for view, box in left[1:]:
             same = box.label == best.label and best.jaccard(box) > _SAME_CLASS_JACCARD
             (group if same else rest).append((view, box))
