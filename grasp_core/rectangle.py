@@ -63,6 +63,9 @@ class Rectangle:
         short, long = sorted((self.width, self.height))
         return replace(self, width=long, height=short, angle=(angle + quarter) % math.pi - quarter)
 
+    def grown(self, margin: float) -> Rectangle:
+        return replace(self, width=self.width + 2 * margin, height=self.height + 2 * margin)
+
     def upright(self) -> Rectangle:
         """The smallest box around this one whose sides follow the image's."""
         width, height = np.ptp(self.corners, axis=0).tolist()

@@ -6,8 +6,9 @@ from pathlib import Path
 from grasp_core.gripper import GripperModel
 from grasp_core.pose import Array
 from grasp_perception.learned.finder import networks_of
+from grasp_perception.learned.fitting import MIN_SCORE
 from grasp_perception.learned.proposal import RectangleProposer, read_whole
-from grasp_perception.learned.regions import Regions
+from grasp_perception.learned.regions import MIN_TARGET_GRASP, Regions
 from grasp_perception.learned.sheet import Reading
 from grasp_perception.learned.snapshot import Snapshot
 
@@ -16,7 +17,7 @@ class Roi(RectangleProposer):
     def __init__(
         self, gripper: GripperModel, weights: str | Path | None = None, target: str | None = None
     ) -> None:
-        super().__init__(gripper)
+        super().__init__(gripper, MIN_TARGET_GRASP if target else MIN_SCORE)
         first_stage, self._second_stage = networks_of("roi", weights)
         self._regions = Regions(first_stage, self._second_stage, target)
 

@@ -13,6 +13,8 @@ from grasp_perception.distinct import distinct_best
 from grasp_perception.finger_room import LOWEST_TIP_M, STEP_M, FingerRoom, above_table
 from grasp_perception.patches import read_patches
 
+MIN_SCORE = 0.01
+
 _MAX_GRASPS = 20
 _SLACK_STEPS = np.arange(-4, 8)  # how far a finger may stand from the rectangle's edge
 _MARGIN_STEPS = 2  # of further room inside a finger, where there is any
@@ -30,8 +32,8 @@ _MIN_HOLD_M = 0.002
 class Fitter:
     """It keeps a rectangle's line and angle, and sets each finger down near its own edge."""
 
-    def __init__(self, gripper: GripperModel) -> None:
-        self._gripper, self._room = gripper, FingerRoom(gripper)
+    def __init__(self, gripper: GripperModel, min_score: float = MIN_SCORE) -> None:
+        self._gripper, self._room, self._min_score = gripper, FingerRoom(gripper), min_score
         self._across = np.arange(-self._room.reach, self._room.reach + 1) * STEP_M
 
     def fit(self, rectangles: Sequence[Rectangle], heights: HeightMap) -> Detection:
@@ -61,14 +63,16 @@ class Fitter:
 
         empty = top < MIN_OBJECT_HEIGHT_M
         fits = ~empty & (top - tip >= _MIN_HOLD_M)
+        strong = fits & (score >= self._min_score)
         center = center + ((ahead - behind) / 2 * np.array([np.cos(angle), np.sin(angle)])).T
         camera_from_table, grasps = heights.table_from_camera.inverse(), []
-        for i in distinct_best(center, angle, score * fits, _MAX_GRASPS):
+        for i in distinct_best(center, angle, score * strong, _MAX_GRASPS):
             position = (*center[i], tip[i] + self._gripper.face.length / 2)
             pose = camera_from_table @ Pose.from_rpy(position, (np.pi, 0, angle[i]))
             gap, label = float(ahead[i] + behind[i]), rectangles[i].label
             grasps.append(Grasp(pose, gap, float(score[i]), float(width[i]), label))
         counts = {"nothing between the fingers": empty, "no room for the fingers": ~empty & ~fits}
+        counts["weak hold"] = fits & ~strong
         return Detection(grasps, {reason: int(which.sum()) for reason, which in counts.items()})
 
     def _place(self, floors: Array, opening: Array, wanted: Array) -> tuple[Array, Array, Array]:

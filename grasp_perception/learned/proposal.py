@@ -15,7 +15,7 @@ from grasp_core.pose import Array
 from grasp_perception.filter import GraspFilter
 from grasp_perception.fixtures import doubted, likely_fixtures
 from grasp_perception.learned.decoding import maps_of
-from grasp_perception.learned.fitting import Fitter
+from grasp_perception.learned.fitting import MIN_SCORE, Fitter
 from grasp_perception.learned.overhead import Overhead
 from grasp_perception.learned.sheet import Reading, draw_sheet
 from grasp_perception.learned.snapshot import Snapshot
@@ -27,8 +27,8 @@ _NEAR_TARGET_PX = 5  # the width of the band around a target's edge
 
 
 class RectangleProposer(ABC):
-    def __init__(self, gripper: GripperModel) -> None:
-        self._fitter, self._filter = Fitter(gripper), GraspFilter(gripper)
+    def __init__(self, gripper: GripperModel, min_score: float = MIN_SCORE) -> None:
+        self._fitter, self._filter = Fitter(gripper, min_score), GraspFilter(gripper)
 
     @abstractmethod
     def readings(self, snapshot: Snapshot, where: Array) -> Iterator[Reading]:

@@ -10,14 +10,17 @@ from grasp_core.pose import Array
 from grasp_core.rectangle import Rectangle
 from grasp_perception.learned.decoding import maps_of
 from grasp_perception.learned.finder import find_boxes
-from grasp_perception.learned.sheet import Reading
+from grasp_perception.learned.owners import Owners
+from grasp_perception.learned.sheet import Placed, Reading
 from grasp_perception.learned.snapshot import Snapshot, shift
 from grasp_perception.learned.weights import Network
 
+MIN_TARGET_GRASP = 0.09  # weaker ones mostly fail, or take what lies on the target
+
 _LOWEST_VOTE = 0.15
+_MIN_RIVAL_SCORE = 0.2  # for a box to claim a surface
 _MIN_SCORE = 0.35
 _MIN_TARGET_SCORE = 0.5  # picking the wrong object is worse than looking again
-_MIN_TARGET_GRASP = 0.1
 _MAX_BOXES = 30
 _SIDE_PX = {"compact": 128, "paper": 300}
 _RECTANGLES_PER_BOX = 30
@@ -31,26 +34,35 @@ class Regions:
             raise UnknownNameError("target", str(target), boxes.design.classes)
 
     def search(self, snapshot: Snapshot, where: Array) -> Reading:
-        """Each rectangle has its box's class. `where` is a uint8 mask for their centres."""
-        boxes = [it for it in find_boxes(self._boxes, snapshot, _LOWEST_VOTE) if self._wanted(it)]
-        side, rectangles, placed = _SIDE_PX[self._grasps.design.size], [], []
-        for box in boxes[:_MAX_BOXES]:
-            # The crop is not turned, so its pixels map straight back.
-            size = np.maximum(np.ptp(box.corners, axis=0).astype(int), side)
-            x, y = np.rint(np.array([box.x, box.y]) - size / 2).astype(int).tolist()
-            inward, shape = shift(-x, -y), (int(size[1]), int(size[0]))
-            maps = maps_of(self._grasps, snapshot.warped(inward, shape).isolated(box.moved(inward)))
-            inside = cv2.warpAffine(where, inward, shape[::-1]) * box.moved(inward).mask(shape)
-            found = maps.rectangles(_RECTANGLES_PER_BOX, inside)
-            rectangles += [replace(it.moved(shift(x, y)), label=box.label) for it in found]
-            placed.append((maps, (x, y)))
-        if self.target:
-            rectangles = [it for it in rectangles if it.score >= _MIN_TARGET_GRASP]
+        """Each rectangle has its object's class, where that is clear. `where` is a uint8 mask
+        for their centres."""
+        seen = find_boxes(self._boxes, snapshot, _LOWEST_VOTE)[:_MAX_BOXES]
+        owners = Owners(snapshot, [box for box in seen if box.score >= _MIN_RIVAL_SCORE])
+        boxes, rectangles, placed = list(filter(self._wanted, seen)), [], []
+        for box in boxes:
+            found, maps = self._within(box, snapshot, where)
+            placed.append(maps)
+            for grasp in found:
+                owner = owners.of(grasp)
+                if not self.target or (owner is box and grasp.score >= MIN_TARGET_GRASP):
+                    rectangles.append(replace(grasp, label=owner.label if owner else ""))
         if rectangles:
             return Reading(sorted(rectangles, key=lambda it: -it.score), placed, boxes)
         sought = self.target or "known object"
         reason = f"no free grasp on the {sought}" if boxes else f"no {sought} in sight"
         return Reading([], placed, boxes, reason)
+
+    def _within(
+        self, box: Rectangle, snapshot: Snapshot, where: Array
+    ) -> tuple[list[Rectangle], Placed]:
+        """The crop is not turned, so its pixels map straight back."""
+        size = np.maximum(np.ptp(box.corners, axis=0), _SIDE_PX[self._grasps.design.size])
+        x, y = np.rint(np.array([box.x, box.y]) - size / 2).astype(int).tolist()
+        inward, shape = shift(-x, -y), (int(size[1]), int(size[0]))
+        maps = maps_of(self._grasps, snapshot.warped(inward, shape).isolated(box.moved(inward)))
+        inside = cv2.warpAffine(where, inward, shape[::-1]) * box.moved(inward).mask(shape)
+        found = maps.rectangles(_RECTANGLES_PER_BOX, inside)
+        return [grasp.moved(shift(x, y)) for grasp in found], (maps, (x, y))
 
     def _wanted(self, box: Rectangle) -> bool:
         if self.target:

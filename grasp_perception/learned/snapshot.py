@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import cv2
@@ -58,8 +58,7 @@ class Snapshot:
 
     def isolated(self, box: Rectangle) -> Snapshot:
         """White and flat outside the box."""
-        grown = 2 * _BOX_MARGIN_PX
-        inside = replace(box, width=box.width + grown, height=box.height + grown).mask(self.shape)
+        inside = box.grown(_BOX_MARGIN_PX).mask(self.shape)
         rgb = cv2.copyTo(self.rgb, inside.view(np.uint8), np.full_like(self.rgb, 255))
         return Snapshot(rgb, None if self.heights is None else self.heights * inside)
 

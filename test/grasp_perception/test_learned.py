@@ -24,6 +24,8 @@ from grasp_core.shapes import Volume
 from grasp_perception import RectangleDetector, View, load_detector
 from grasp_perception.learned.fitting import Fitter
 from grasp_perception.learned.overhead import Overhead
+from grasp_perception.learned.owners import Owners
+from grasp_perception.learned.snapshot import Snapshot
 from grasp_perception.learned.weights import METADATA_KEY, SHIPPED
 
 NAMES = ["ppm", "centernet", "roi"]
@@ -121,6 +123,15 @@ def test_roi_picks_its_target_and_nothing_else():
         ("glue_stick", ("glue_stick",))
     ]
     assert "no glue_stick in sight" in record.result.ending
+
+
+def test_a_grasp_on_what_lies_across_an_object_is_not_that_objects():
+    under, over = Rectangle(64, 64, 90, 30, 0, label="a"), Rectangle(84, 64, 80, 12, 1.2, label="b")
+    heights = np.maximum(0.01 * under.mask((128, 128)), 0.03 * over.mask((128, 128)))
+    snapshot = Snapshot(np.zeros((128, 128, 3), np.uint8), heights.astype(np.float32))
+    free_end, crossing = (Rectangle(x, 64, 20, 10, np.pi / 2) for x in (40, 84))
+    both, alone = Owners(snapshot, [under, over]), Owners(snapshot, [under])
+    assert (both.of(free_end), both.of(crossing), alone.of(crossing)) == (under, over, None)
 
 
 def test_detection_imports_no_torch_and_starts_no_telemetry(tmp_path):
