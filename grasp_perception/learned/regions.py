@@ -7,7 +7,7 @@ import numpy as np
 
 from grasp_core.errors import UnknownNameError
 from grasp_core.pose import Array
-from grasp_core.rectangle import Rectangle
+from grasp_core.rectangle import Rectangle, suppress
 from grasp_perception.learned.decoding import maps_of
 from grasp_perception.learned.finder import find_boxes
 from grasp_perception.learned.owners import Owners
@@ -21,6 +21,7 @@ _LOWEST_VOTE = 0.15
 _MIN_RIVAL_SCORE = 0.2  # for a box to claim a surface
 _MIN_SCORE = 0.35
 _MIN_TARGET_SCORE = 0.5  # picking the wrong object is worse than looking again
+_SAME_OBJECT_JACCARD = 0.6
 _MAX_BOXES = 30
 _SIDE_PX = {"compact": 128, "paper": 300}
 _RECTANGLES_PER_BOX = 30
@@ -36,7 +37,8 @@ class Regions:
     def search(self, snapshot: Snapshot, where: Array) -> Reading:
         """Each rectangle has its object's class, where that is clear. `where` is a uint8 mask
         for their centres."""
-        seen = find_boxes(self._boxes, snapshot, _LOWEST_VOTE)[:_MAX_BOXES]
+        in_any_class = find_boxes(self._boxes, snapshot, _LOWEST_VOTE)
+        seen = suppress(in_any_class, _SAME_OBJECT_JACCARD)[:_MAX_BOXES]
         owners = Owners(snapshot, [box for box in seen if box.score >= _MIN_RIVAL_SCORE])
         boxes, rectangles, placed = list(filter(self._wanted, seen)), [], []
         for box in boxes:

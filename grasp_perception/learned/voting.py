@@ -17,7 +17,6 @@ _ALIKE_RAD = np.radians(26)
 _FULL_JACCARD = 0.5
 _TWIN_JACCARD = 0.7
 _SAME_CLASS_JACCARD = 0.35
-_SAME_OBJECT_JACCARD = 0.6
 
 Votes = list[list[Rectangle]]  # by view
 
@@ -50,8 +49,8 @@ def agreed_grasps(votes: Votes) -> list[Rectangle]:
 
 
 def agreed_boxes(votes: Votes) -> list[Rectangle]:
-    """Best first: rotated non-maximum suppression, in which each box that stays becomes the mean
-    of those that it suppressed. Its score is the mean of each view's best."""
+    """Best first: rotated non-maximum suppression by class, in which each box that stays becomes
+    the mean of those that it suppressed. Its score is the mean of each view's best."""
     left = [(view, box) for view, boxes in enumerate(votes) for box in boxes]
     left.sort(key=lambda vote: -vote[1].score)
     merged = []
@@ -64,7 +63,7 @@ def agreed_boxes(votes: Votes) -> list[Rectangle]:
         mean = _mean([box for _, box in group])
         merged.append(replace(mean, score=sum(highest.values()) / len(votes)))
         left = rest
-    return suppress(merged, _SAME_OBJECT_JACCARD)
+    return sorted(merged, key=lambda box: -box.score)
 
 
 def _mean(boxes: Sequence[Rectangle]) -> Rectangle:
