@@ -31,8 +31,9 @@ class GraspFilter:
         passed = [grasp for grasp, reason in judged if not reason]
         return Detection(passed, Counter(reason for _, reason in judged if reason))
 
-    def passes_any(self, grasps: Iterable[Grasp], view: View) -> bool:
-        return any(not reason for _, reason in self._judge(grasps, view))
+    def best_score(self, grasps: Iterable[Grasp], view: View) -> float:
+        """Of those that pass, or 0 if none does."""
+        return next((grasp.score for grasp, reason in self._judge(grasps, view) if not reason), 0)
 
     def _judge(self, grasps: Iterable[Grasp], view: View) -> Iterator[tuple[Grasp, str | None]]:
         # Grown by a cell, so that nothing slips between the outline's points.

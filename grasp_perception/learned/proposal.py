@@ -23,6 +23,7 @@ from grasp_perception.learned.weights import Network
 from grasp_perception.view import View
 
 _RECTANGLES = 200
+_GOOD_ENOUGH = 0.25  # a score after which no other search is made
 _NEAR_TARGET_PX = 5  # the width of the band around a target's edge
 
 
@@ -35,17 +36,21 @@ class RectangleProposer(ABC):
         """One, and any to fall back on. `where` is 1 where a grasp's centre may be, else 0."""
 
     def propose(self, view: View) -> Detection:
-        """The first search with a grasp that the filter will pass. Likely fixtures come last."""
-        fixed, fruitless = likely_fixtures(view), list[Detection]()
+        """The search with the best grasp that the filter will pass. Likely fixtures come last."""
+        fixed, tried = likely_fixtures(view), list[Detection]()
         for targets, on_fixtures in ((view.targets & ~fixed, False), (view.targets & fixed, True)):
+            best, chosen = 0.0, None
             for found in self._searches(replace(view, targets=targets)):
-                found = doubted(found) if on_fixtures else found
-                if self._filter.passes_any(found.grasps, view):
-                    return found
-                fruitless.append(found)
-        rejected = sum((Counter(found.rejected) for found in fruitless), Counter[str]())
-        grasps = [grasp for found in fruitless for grasp in found.grasps]
-        return Detection(grasps, rejected, fruitless[0].draw_maps)
+                tried.append(found := doubted(found) if on_fixtures else found)
+                if (score := self._filter.best_score(found.grasps, view)) > best:
+                    best, chosen = score, found
+                if best >= _GOOD_ENOUGH:
+                    break
+            if chosen:
+                return chosen
+        rejected = sum((Counter(found.rejected) for found in tried), Counter[str]())
+        grasps = [grasp for found in tried for grasp in found.grasps]
+        return Detection(grasps, rejected, tried[0].draw_maps)
 
     def _searches(self, view: View) -> Iterator[Detection]:
         if not view.targets.any():
