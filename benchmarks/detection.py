@@ -17,8 +17,8 @@ SCENES = 10
 SIZES = [(320, 240), (640, 480), (1280, 960), (2240, 1680)]
 
 
-def frames(n: int) -> list[Frame]:
-    cell, captured = load_cell(n=n), []
+def frames(n: int, objects: str) -> list[Frame]:
+    cell, captured = load_cell(n=n, objects=objects), []
     for scene in range(SCENES):
         with closing(World(cell, scene)) as world:
             captured.append(SimulatedDevices(world, cell.parent_from_camera).capture())
@@ -35,11 +35,11 @@ def resized(frame: Frame, size: tuple[int, int], with_pose: bool) -> Frame:
     )
 
 
-def main(name: str) -> None:
+def main(name: str = "antipodal", objects: str = "household") -> None:
     workspace = load_cell().workspace
     print("objects  size         in a cell (median, worst ms)  finding the table itself")
     for n in (1, 8, 30):
-        captured = frames(n)
+        captured = frames(n, objects)
         for size in SIZES if n == 8 else SIZES[1:2]:
             cells = []
             for volume in (workspace, None):
@@ -54,4 +54,4 @@ def main(name: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1] if len(sys.argv) > 1 else "antipodal")
+    main(*sys.argv[1:])

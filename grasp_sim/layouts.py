@@ -1,6 +1,7 @@
 """How a scene's objects come to lie on the table."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import mujoco
@@ -22,6 +23,7 @@ _FALL_S = 0.3
 _MAX_SETTLING_S = 8.0
 _MAX_ROUNDS = 25
 _MAX_PLACES = 600
+_MAX_RESTARTS = 6
 
 
 @dataclass(frozen=True)
@@ -109,10 +111,18 @@ def _scatter(stage: Stage, bodies: Sequence[Body]) -> None:
     for body in bodies:
         body.place(Pose(stage.random_rotation(), np.array([*body.shelf[:2], floor + 0.15])))
     stage.settle()
-    for body in bodies:
-        rest = body.pose
-        spreads = np.ones(_MAX_PLACES)
-        _stand(stage, body, rest.rotation, rest.position[2] - floor, SCATTER_GAP_M, spreads)
+    rests, spreads = {body: body.pose for body in bodies}, np.ones(_MAX_PLACES)
+    largest_first = sorted(bodies, key=lambda body: -np.ptp(body.bounds(), axis=0)[:2].prod())
+    # The first few may leave no room for a long one. Then all begin again.
+    for order in (bodies, *[largest_first] * _MAX_RESTARTS):
+        with suppress(InputError):
+            for body in order:
+                rest = rests[body]
+                _stand(stage, body, rest.rotation, rest.position[2] - floor, SCATTER_GAP_M, spreads)
+            return
+        for body in bodies:
+            body.put_away()
+    raise _too_many(stage.cell)
 
 
 def _stand(

@@ -122,3 +122,10 @@ def test_a_bad_mesh_folder_is_named(tmp_path, name, content, message):
 def test_scanned_urdfs_make_a_pile(data):
     world = World(load_cell(objects=str(data / "objects/pile"), n=4), 0)
     assert all(0.02 <= world.model.body_mass[body.id] <= 0.5 + 1e-9 for body in world.bodies)
+
+
+def test_eight_tools_always_find_room_apart():
+    cell = load_cell(objects="tools", layout="scatter", n=8)
+    for scene in (5, 11, 12, 13):  # the first objects placed leave no room for a later one
+        world = World(cell, scene)
+        assert len({body.item.name for body in world.bodies}) == 8 and not neighbours(world, 0.01)
