@@ -34,4 +34,4 @@ def main(scenes: int, seed: int) -> None:
 
 if __name__ == "__main__":
     arguments = [int(word) for word in sys.argv[1:]]
-    main(*arguments, *(96, 0)[len(arguments) :])
+    main(*arguments, *(160, 0)[len(arguments) :])

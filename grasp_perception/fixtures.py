@@ -33,7 +33,7 @@ def likely_fixtures(view: View) -> Array:
     return cv2.dilate(fixed[labels].astype(np.uint8), with_foot) > 0
 
 
-def doubted(found: Detection) -> Detection:
+def doubted(found: Detection, min_score: float = _MIN_SCORE) -> Detection:
     """Grasps on likely fixtures, with scores that put them last. The weakest go."""
     lowered = [replace(grasp, score=grasp.score * _TRUST) for grasp in found.grasps]
-    return replace(found, grasps=[grasp for grasp in lowered if grasp.score >= _MIN_SCORE])
+    return replace(found, grasps=[grasp for grasp in lowered if grasp.score >= min_score])

@@ -30,6 +30,7 @@ _NEAR_TARGET_PX = 5  # the width of the band around a target's edge
 class RectangleProposer(ABC):
     def __init__(self, gripper: GripperModel, min_score: float = MIN_SCORE) -> None:
         self._fitter, self._filter = Fitter(gripper, min_score), GraspFilter(gripper)
+        self._min_score = min_score
 
     @abstractmethod
     def readings(self, snapshot: Snapshot, where: Array) -> Iterator[Reading]:
@@ -41,7 +42,7 @@ class RectangleProposer(ABC):
         for targets, on_fixtures in ((view.targets & ~fixed, False), (view.targets & fixed, True)):
             best, chosen = 0.0, None
             for found in self._searches(replace(view, targets=targets)):
-                tried.append(found := doubted(found) if on_fixtures else found)
+                tried.append(found := doubted(found, self._min_score) if on_fixtures else found)
                 if (score := self._filter.best_score(found.grasps, view)) > best:
                     best, chosen = score, found
                 if best >= _GOOD_ENOUGH:

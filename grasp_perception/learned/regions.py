@@ -15,7 +15,7 @@ from grasp_perception.learned.sheet import Placed, Reading
 from grasp_perception.learned.snapshot import Snapshot, shift
 from grasp_perception.learned.weights import Network
 
-MIN_TARGET_GRASP = 0.09  # weaker ones mostly fail, or take what lies on the target
+MIN_TARGET_GRASP = 0.2  # weaker ones mostly fail, or take what lies on the target
 
 _LOWEST_VOTE = 0.15
 _MIN_RIVAL_SCORE = 0.2  # for a box to claim a surface
@@ -46,8 +46,10 @@ class Regions:
             placed.append(maps)
             for grasp in found:
                 owner = owners.of(grasp)
-                if not self.target or (owner is box and grasp.score >= MIN_TARGET_GRASP):
+                if not self.target:
                     rectangles.append(replace(grasp, label=owner.label if owner else ""))
+                elif owner is box and (score := grasp.score * box.score**2) >= MIN_TARGET_GRASP:
+                    rectangles.append(replace(grasp, label=box.label, score=score))
         if rectangles:
             return Reading(sorted(rectangles, key=lambda it: -it.score), placed, boxes)
         sought = self.target or "known object"
