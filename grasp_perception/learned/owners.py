@@ -25,7 +25,7 @@ class Owners:
     runs along."""
 
     def __init__(self, snapshot: Snapshot, boxes: Sequence[Rectangle]) -> None:
-        self._steps = cv2.cvtColor(snapshot.rgb, cv2.COLOR_RGB2Lab) / np.float32(_STEP_LAB)
+        self._steps = (cv2.cvtColor(snapshot.rgb, cv2.COLOR_RGB2Lab) / _STEP_LAB).astype(np.float32)
         self._heights = snapshot.heights
         self._table = np.zeros(snapshot.shape, np.uint8)
         if snapshot.heights is not None:  # then brightness, which shading changes, can go
