@@ -18,7 +18,9 @@ from grasp_learning.networks.base import Net
 from grasp_perception.learned.snapshot import STRIDE_PX
 from grasp_perception.learned.weights import METADATA_KEY, open_network
 
-MAX_DISAGREEMENT = 1e-3  # relative to an output's size, or absolute below 1
+# Relative to an output's size, or absolute below 1. Rounding alone reaches 0.001 where few, plain
+# images leave batch normalisation with tiny variances; a wrong graph is off by far more.
+MAX_DISAGREEMENT = 0.01
 
 _OPSET = 18
 _HALF_SUFFIX = ".half"

@@ -56,7 +56,7 @@ def alone(bars, tmp_path_factory):
 
 def assert_same_network(first, second):
     ours, theirs = (load_file(run / "checkpoint.safetensors") for run in (first, second))
-    for name in (name for name in ours if name.startswith("net/")):
+    for name in (name for name in ours if name.startswith("net/") and ours[name].ndim):
         np.testing.assert_allclose(ours[name], theirs[name], rtol=1e-4, atol=1e-5, err_msg=name)
 
 

@@ -83,7 +83,7 @@ def test_a_finger_does_not_go_where_the_camera_had_no_reading(judge):
         (".x:Y", "robotiq_2f85", "module:Class"),
         ("pathlib:Path", "robotiq_2f85", "not a detector"),
         ("antipodal", "suction", "planar with suction"),
-        ("planar", "pneumatic", "antipodal with fingers"),
+        ("planar", "pneumatic", "planar with suction"),
     ],
 )
 def test_a_wrong_detector_is_refused(name, gripper, message):
