@@ -15,7 +15,7 @@ from grasp_core.gripper import GripperModel, load_gripper
 from grasp_core.height_map import MAX_HEIGHT_M
 from grasp_core.pose import Array, Pose
 from grasp_core.robot import FLANGE, Robot, load_robot
-from grasp_core.shapes import Placement, Point, Shape, Volume
+from grasp_core.shapes import Length, Placement, Point, Shape, Volume
 
 MAX_OBJECTS = 30
 BIN_WALL_M = 0.01
@@ -61,6 +61,13 @@ class Payload(Model):
     center: Point  # of mass, in tool0
 
 
+class Held(Model):
+    """Bounds on whatever the tool carries."""
+
+    radius: Length = Field(default=0.1, ge=0.05, le=0.5)  # the room kept around the tool
+    height: Length | None = None  # how far it hangs down; by default, it may reach the table
+
+
 class Simulation(Model):
     pad_friction: tuple[PositiveFloat, PositiveFloat] = (0.5, 1.0)
     calibration_error: tuple[NonNegativeFloat, NonNegativeFloat] = (0.001, np.radians(0.1))
@@ -93,12 +100,13 @@ class Cell(Model):
     obstacles: tuple[Shape, ...] = ()
     allowed: Volume  # the tool never leaves it
     drop: Placement  # the tool pose at release
+    held: Held = Held()
     speed: Speed = Speed()
     n: int = Field(default=8, ge=1, le=MAX_OBJECTS)
     scenes: int = Field(default=1, ge=1, le=100_000)
     seed: int = Field(default=0, ge=0, lt=2**63)
     objects: str = "household"
-    layout: Annotated[Literal["pile", "packed", "scatter"], AnyCase] = "pile"
+    layout: Annotated[Literal["pile", "packed", "scatter", "stacked"], AnyCase] = "pile"
     dry_run: bool = False  # plan one pick and show it, but never move
     confirm: bool = False  # wait for the operator before each pick
     real_time: bool = False  # whether the simulator keeps pace with the wall clock
@@ -200,12 +208,15 @@ class Cell(Model):
 def load_cell(name: str | Path | None = None, **overrides: Any) -> Cell:
     """A cell with the keys in `overrides` replaced; those that are None change nothing.
 
-    Without a name it is the simulated cell laid out for the robot, or else the UR5's.
+    Without a name it is the simulated cell laid out for the robot, or else the UR5's. Parcels
+    and stacks get that robot's larger one.
     """
     overrides = {key: value for key, value in overrides.items() if value is not None}
     if name is None:
         robot = load_robot(overrides.get("robot", "ur5")).name
         name = f"sim_{robot}" if (config_dir() / f"cells/sim_{robot}.yaml").exists() else "sim_ur5"
+        asked = {str(overrides.get(key)).strip().lower() for key in ("objects", "layout")}
+        name += "_parcels" if asked & {"parcels", "stacked"} else ""
     path = find_config("cell", name)
     data = validate(Cell, read_yaml(path), path).model_dump()
     for key in ("robot", "gripper", "objects"):

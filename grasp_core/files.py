@@ -1,6 +1,8 @@
 """Finding, reading and writing the files that describe a cell."""
 
+import json
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -53,13 +55,13 @@ def cache_dir(name: str) -> Path:
     return folder
 
 
-def find_config(kind: str, name: str | Path) -> Path:
+def find_config(kind: str, name: str | Path, others: Sequence[str] = ()) -> Path:
     """The file of a shipped cell, robot, gripper or object set, or else `name` as a path."""
     folder = config_dir() / ("objects" if kind == "object set" else f"{kind}s")
     shipped = {path.stem: path for path in folder.glob("*.yaml")}
     path = shipped.get(str(name).strip().lower(), Path(name).expanduser())
     if not str(name).strip() or not path.exists():
-        raise UnknownNameError(kind, str(name), [*shipped, "your own, by its path"])
+        raise UnknownNameError(kind, str(name), [*shipped, *others, "your own, by its path"])
     return path
 
 
@@ -89,6 +91,13 @@ def read_yaml(path: Path) -> dict[str, Any]:
     if len(documents) != 1 or not isinstance(documents[0], dict):
         raise InputError(f"{path} must hold one set of 'key: value' lines.")
     return documents[0]
+
+
+def read_json(path: Path, limit: int) -> Any:
+    try:
+        return json.loads(read_bytes(path, limit))
+    except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
+        raise InputError(f"{path} is cut off or not JSON: {one_line(error)}.") from None
 
 
 def validate(model: type[ModelT], data: Any, source: str | Path) -> ModelT:

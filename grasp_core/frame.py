@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -14,6 +15,12 @@ from grasp_core.pose import Array, Pose
 PLAUSIBLE_DEPTH_M = (0.1, 5.0)
 # A principal point further than this fraction of the image from its centre belongs to another size.
 _MAX_OFF_CENTRE = 0.2
+_NOISE_PER_M2 = 0.004
+
+
+def depth_noise(depth: ArrayLike) -> Array:
+    """The deviation of a D435's readings at that depth."""
+    return _NOISE_PER_M2 * np.square(depth)
 
 
 @dataclass(frozen=True)
@@ -64,6 +71,14 @@ class Intrinsics:
             x, y = x * common + p2 * r2, y * common + p1 * r2
         return np.column_stack([x * self.fx + self.cx, y * self.fy + self.cy])
 
+    def rays(self, pixels: ArrayLike) -> Array:
+        """The points (n, 3) at a depth of 1 that show at pixels (n, 2)."""
+        uv = np.asarray(pixels, dtype=float).reshape(-1, 2)
+        xy = (uv - (self.cx, self.cy)) / (self.fx, self.fy)
+        if any(self.distortion) and len(uv):
+            xy = cv2.undistortPoints(uv[:, None], self.matrix, np.array(self.distortion))
+        return np.column_stack([xy.reshape(-1, 2), np.ones(len(uv))])
+
 
 @dataclass(frozen=True, eq=False)
 class Frame:
@@ -95,6 +110,12 @@ class Frame:
         valid = np.isfinite(self.depth) & (self.depth > 0)
         object.__setattr__(self, "depth", np.where(valid, self.depth, 0).astype(np.float32))
         self._check_unit()
+
+    def depth_at(self, pixels: Array) -> Array:
+        """The reading nearest to each of the pixels (n, 2), and 0 outside the image."""
+        (u, v), (rows, columns) = np.rint(pixels).astype(int).T, self.depth.shape
+        inside = (u >= 0) & (u < columns) & (v >= 0) & (v < rows)
+        return self.depth.take(np.where(inside, v * columns + u, 0)) * inside
 
     def _check_unit(self) -> None:
         sample = self.depth[::4, ::4]

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from grasp_core.errors import InputError
 from grasp_core.pose import Array, Pose
+from grasp_core.workpiece import ObjectPose
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Detection:
     grasps: list[Grasp]
     rejected: Mapping[str, int] = field(default_factory=dict)
     draw_maps: Callable[[], Array] | None = None  # an RGB picture of what a network made of it
+    objects: Sequence[ObjectPose] = ()  # from a detector of poses, best first
 
     def reasons(self) -> str:
         """The rejections in words, most frequent first."""

@@ -9,9 +9,11 @@ from grasp_core.frame import Frame
 from grasp_core.grasp import Grasp
 from grasp_core.gripper import Pad
 from grasp_core.pose import Array
+from grasp_core.workpiece import ObjectPose
 
 SHOWN = 5
 _SUBPIXEL_BITS = 3
+_EDGES = np.array([(i, i | bit) for i in range(8) for bit in (1, 2, 4) if not i & bit])
 
 
 def score_color(score: float) -> tuple[float, float, float]:
@@ -19,9 +21,15 @@ def score_color(score: float) -> tuple[float, float, float]:
     return min(1.0, 2 - 2 * score), min(1.0, 2 * score), 0.0
 
 
-def draw_grasps(frame: Frame, grasps: Sequence[Grasp], pad: Pad) -> Array:
+def draw_grasps(
+    frame: Frame, grasps: Sequence[Grasp], pad: Pad, objects: Sequence[ObjectPose] = ()
+) -> Array:
     """The RGB image with the first five camera-frame grasps on it. The first is drawn boldest."""
     picture = frame.rgb.copy()
+    for found in objects:
+        corners = frame.intrinsics.project(found.pose.apply(found.workpiece.keypoints))
+        edges = list(np.rint(corners[_EDGES] * 2**_SUBPIXEL_BITS).astype(np.int32))
+        cv2.polylines(picture, edges, False, (0, 200, 255), 1, cv2.LINE_AA, _SUBPIXEL_BITS)
     for rank, grasp in reversed(list(enumerate(grasps[:SHOWN], start=1))):
         x, y = grasp.opening / 2, pad.width / 2
         ends: list[tuple[float, ...]] = [

@@ -12,7 +12,6 @@ from grasp_core.protocols import Hand
 from grasp_core.shapes import Shape
 from grasp_execution.model import Part, add_shape, cell_spec, joint_addresses
 
-HELD_RADIUS_M = 0.1  # the room kept around the tool for whatever it carries
 FIXTURE_MARGIN_M = 0.01
 
 _CHECK_STEP_M = 0.005  # no part of the robot moves further than this between two checks
@@ -48,7 +47,7 @@ class Collisions:
             contype=Part.NOTHING,
             conaffinity=Part.MOVING,
         )
-        held = Shape(sphere=HELD_RADIUS_M)
+        held = Shape(sphere=cell.held.radius)
         add_shape(spec.body("tool"), held, Part.OBJECT, Part.ARM, name="held")
         for link in wrist_links(cell):
             spec.add_exclude(bodyname1="tool", bodyname2=link)

@@ -11,7 +11,6 @@ from grasp_core.grasp import Grasp
 from grasp_core.height_map import HeightMap
 from grasp_core.pose import Pose
 from grasp_core.protocols import Hand
-from grasp_execution.collisions import HELD_RADIUS_M
 from grasp_execution.motion import Motion, Move
 
 _MIN_APPROACH_M = 0.06
@@ -97,9 +96,10 @@ def _plan(grasp: Grasp, heights: HeightMap, motion: Motion) -> Pick:
     before = tool.advanced(-float(np.clip(rise / descent, _MIN_APPROACH_M, _MAX_APPROACH_M)))
     # The object may reach down to the table, or swing about the pads until its far end is lowest.
     # The first stays above whatever the bin holds, and the second above its floor.
-    standing, swung = tool.position[2] - cell.workspace.min[2], _length_beyond(grasp, heights)
+    standing = min(tool.position[2] - cell.workspace.min[2], cell.held.height or np.inf)
+    swung = 0 if cell.gripper_model.cup else _length_beyond(grasp, heights)
     carry_height = (
-        max(pile_top, cell.bin.max[2]) + max(standing, swung, HELD_RADIUS_M) + _CLEARANCE_M
+        max(pile_top, cell.bin.max[2]) + max(standing, swung, cell.held.radius) + _CLEARANCE_M
     )
     lowest = max(cell.bin.max[2] + standing, cell.bin.min[2] + swung + _CLEARANCE_M)
     drop = _at_height(drop, max(drop.position[2], lowest))

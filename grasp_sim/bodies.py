@@ -6,9 +6,8 @@ import mujoco
 import numpy as np
 
 from grasp_core.pose import Array, Pose
+from grasp_core.workpiece import CORNER_SIGNS
 from grasp_sim.items import Item
-
-_CORNERS = np.array(list(product((-1, 1), repeat=3)))
 
 
 class Body:
@@ -16,9 +15,10 @@ class Body:
         self._model, self._data = model, data
         self.item = item
         self.id = model.body(f"item_{index}").id
-        self.geoms = np.flatnonzero(model.geom_bodyid == self.id)
+        own = np.flatnonzero(model.geom_bodyid == self.id)
+        self.geoms, self.seen_geoms = (own[:-1], own[-1:]) if item.skin else (own, own)
         bare = [index for index, solid in enumerate(item.solids) if solid.shiny]
-        self.shiny_geoms = self.geoms if item.shiny else self.geoms[bare]
+        self.shiny_geoms = self.seen_geoms if item.shiny else self.geoms[bare]
         self._joint = data.joint(model.body_jntadr[self.id])
         self.shelf = np.array([-5.0 - index, 0, 1])  # out of reach and out of sight
         self.put_away()
@@ -54,7 +54,7 @@ class Body:
     def corners(self) -> Array:
         """(n, 3): the corners of a tight box around each of its parts."""
         boxes = self._model.geom_aabb[self.geoms]
-        local = boxes[:, None, :3] + boxes[:, None, 3:] * _CORNERS
+        local = boxes[:, None, :3] + boxes[:, None, 3:] * CORNER_SIGNS
         rotations = self._data.geom_xmat[self.geoms].reshape(-1, 3, 3)
         corners = local @ rotations.transpose(0, 2, 1) + self._data.geom_xpos[self.geoms][:, None]
         return corners.reshape(-1, 3)

@@ -18,15 +18,17 @@ _GRAZING_RAD = np.radians(78)
 _NOISE_GRAIN_PX = 4  # stereo matching windows overlap, so neighbouring errors are alike
 _GLARE_GRAIN_PX = 8
 _GLARE_LEVEL = -0.25  # the smooth field is below this on two fifths of shiny metal
+_MIRROR_LEVEL = 0.43  # and below this on two thirds of polished metal
 _COLOR_NOISE = 2.0
 
 
-def measure_depth(depth: Array, shiny: Array, rng: np.random.Generator) -> Array:
-    """uint16 millimetres, 0 for no reading, from true metres and a mask of shiny metal."""
+def measure_depth(depth: Array, shiny: Array, polished: Array, rng: np.random.Generator) -> Array:
+    """uint16 millimetres, 0 for no reading, from true metres and masks of the kinds of metal."""
     error = depth**2 * (_SUBPIXEL_PX / (_STEREO_FOCAL_PX * _BASELINE_M))
     noisy = depth + error * _smooth_noise(rng, _NOISE_GRAIN_PX)
     holes = (depth < _RANGE_M[0]) | (depth > _RANGE_M[1]) | _hidden(depth) | _grazing(depth)
-    holes |= shiny & (_smooth_noise(rng, _GLARE_GRAIN_PX) < _GLARE_LEVEL)
+    glare = _smooth_noise(rng, _GLARE_GRAIN_PX)
+    holes |= shiny & (glare < _GLARE_LEVEL) | polished & (glare < _MIRROR_LEVEL)
     return np.where(holes, 0, np.rint(noisy * 1000)).astype(np.uint16)
 
 

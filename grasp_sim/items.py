@@ -1,11 +1,12 @@
 """What a loose object is made of."""
 
 import colorsys
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, Self
 
 import numpy as np
-from pydantic import PositiveFloat
+from pydantic import NonNegativeFloat, PositiveFloat, model_validator
 
 from grasp_core.files import Model
 from grasp_core.pose import Array
@@ -13,15 +14,22 @@ from grasp_core.shapes import Length, Shape
 
 MAX_LENGTH_M = 0.2
 MASS_KG = (0.02, 0.5)
+FRICTION = (0.3, 0.8)  # against the table and other objects
 
 _MASS_FACTOR = (0.7, 1.3)
-_FRICTION = (0.3, 0.8)  # against the table and other objects
 _RING_SEGMENTS = 12
 
 
 class Solid(Shape):
     density: PositiveFloat = 1  # relative to the object's other parts
     shiny: bool = False  # bare metal, on an object that is not so all over
+    bore: NonNegativeFloat = 0  # the radius of a hole that the camera sees along a cylinder
+
+    @model_validator(mode="after")
+    def _leaves_a_wall(self) -> Self:
+        if self.bore and not (self.cylinder and self.bore < self.cylinder[0]):
+            raise ValueError("a bore needs a cylinder of a larger radius")
+        return self
 
 
 class Ring(Model):
@@ -41,6 +49,17 @@ class Ring(Model):
         ]
 
 
+@dataclass(frozen=True, eq=False)
+class Skin:
+    """A mesh that the camera sees in place of an object's colliding shapes."""
+
+    vertices: Array
+    faces: Array
+    places: Array | None = None  # each vertex's in the print: right and down, from 0 to 1
+    print: Callable[[], Array] | None = None  # RGB
+    polished: bool = False
+
+
 @dataclass(frozen=True)
 class Item:
     """One object of one scene. It is made of `solids` and convex `hulls`, enlarged by `scale`."""
@@ -53,6 +72,7 @@ class Item:
     shiny: bool = False
     friction: float = 0.5
     color: tuple[float, float, float] = (0.7, 0.7, 0.7)
+    skin: Skin | None = None
 
 
 class Design(Protocol):
@@ -66,4 +86,4 @@ def vary_mass(mass: float, rng: np.random.Generator) -> float:
 def draw_finish(rng: np.random.Generator, shiny: bool) -> dict:
     """An item's friction and colour."""
     color = colorsys.hsv_to_rgb(rng.random(), 0.08 if shiny else rng.uniform(0.4, 0.9), 0.8)
-    return {"friction": rng.uniform(*_FRICTION), "color": color}
+    return {"friction": rng.uniform(*FRICTION), "color": color}

@@ -13,17 +13,20 @@ from grasp_core.errors import InputError
 from grasp_core.pose import Array, Pose
 from grasp_sim.bodies import Body
 from grasp_sim.physics import TIME_STEP_S, WALL_GAP_M
+from grasp_sim.stacking import plan_stack
 
 DROP_HEIGHT_M = 0.2
 DROP_SQUARE_M = 0.15
 PACKED_GAP_M = 0.003
 SCATTER_GAP_M = 0.02
+STACK_M = (0.4, 0.5)
 
 _FALL_S = 0.3
 _MAX_SETTLING_S = 8.0
 _MAX_ROUNDS = 25
 _MAX_PLACES = 600
 _MAX_RESTARTS = 6
+_HEADROOM_M = 0.05
 
 
 @dataclass(frozen=True)
@@ -92,7 +95,7 @@ def _drop(stage: Stage, body: Body) -> None:
     position = stage.middle + np.append(stage.rng.uniform(-room, room), DROP_HEIGHT_M)
     position -= (low + high) / 2
     body.place(Pose(rotation, position))
-    while _crowded(stage, body, 0.002):  # the pile has grown up to the drop height
+    while crowded(stage, body, 0.002):  # the pile has grown up to the drop height
         position[2] += 0.02
         body.place(Pose(rotation, position))
 
@@ -125,6 +128,27 @@ def _scatter(stage: Stage, bodies: Sequence[Body]) -> None:
     raise _too_many(stage.cell)
 
 
+def _stacked(stage: Stage, bodies: Sequence[Body]) -> None:
+    """One that fell off may have brought the layers down, so all begin again."""
+    space = stage.cell.workspace.size
+    room = np.append(
+        np.array(STACK_M)[np.argsort(space[:2], kind="stable")], space[2] - _HEADROOM_M
+    )
+    if (room > space + 1e-9).any():
+        raise InputError(f"A stack needs a workspace of {STACK_M[0]} x {STACK_M[1]} m or more.")
+    for body in stage.bodies:
+        body.put_away()
+    sizes = [np.ptp(body.bounds(), axis=0) for body in stage.bodies]
+    plans = (plan_stack(sizes, room, stage.rng) for _ in range(_MAX_RESTARTS))
+    if not (plan := next(filter(None, plans), None)):
+        raise _too_many(stage.cell)
+    for index, place in plan.items():
+        body, outline = stage.bodies[index], place.outline
+        middle = outline.x, outline.y, (place.floor + place.top) / 2 + 0.001 * place.layer
+        laid = Pose.from_rpy(stage.middle + middle, (0, 0, outline.angle))
+        body.place(laid @ Pose.from_rpy(body.shelf - body.bounds().mean(axis=0)))
+
+
 def _stand(
     stage: Stage, body: Body, rotation: Array, height: float, gap: float, spreads: Array
 ) -> None:
@@ -136,21 +160,22 @@ def _stand(
         body.place(Pose(stage.random_turn() @ rotation, position))
         low, high = body.bounds()[:, :2]
         inside = (low > workspace.min[:2]).all() and (high < workspace.max[:2]).all()
-        if inside and not _crowded(stage, body, gap):
+        if inside and not crowded(stage, body, gap):
             return
     raise _too_many(stage.cell)
 
 
-def _crowded(stage: Stage, body: Body, gap: float) -> bool:
+def crowded(stage: Stage, body: Body, gap: float) -> bool:
     return any(body.within(gap, other) for other in stage.bodies if other is not body)
 
 
 def _too_many(cell: Cell) -> InputError:
-    return InputError(f"The table does not hold {cell.n} objects as a {cell.layout}. Lower n.")
+    return InputError(f"The table does not hold {cell.n} objects ({cell.layout}). Lower n.")
 
 
 _LAYOUTS: dict[str, Callable[[Stage, Sequence[Body]], None]] = {
     "pile": _pile,
     "packed": _packed,
     "scatter": _scatter,
+    "stacked": _stacked,
 }

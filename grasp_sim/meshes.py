@@ -2,7 +2,7 @@
 
 import hashlib
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,9 +12,12 @@ import numpy as np
 from grasp_core.errors import InputError
 from grasp_core.files import cache_dir, one_line, write_atomically
 from grasp_core.pose import Array
+from grasp_sim.items import Skin
 
-_MESH_SUFFIXES = (".obj", ".stl", ".ply", ".glb", ".off", ".dae")
+MESH_SUFFIXES = (".obj", ".stl", ".ply", ".glb", ".off", ".dae")
 _PLAUSIBLE_LENGTH_M = (0.005, 3.0)
+_DENSITY_KG_M3 = 600
+_MAX_PRINT_PX = 512
 _CONVEX_FILL = 0.95  # a part that fills this much of its hull is taken as convex
 _MIN_PART_M3 = 1e-10
 _MAX_PARTS = 24
@@ -25,16 +28,16 @@ class Mesh:
     hulls: tuple[Array, ...]  # each part's vertices, around the mesh's centre
     length: float  # the longest and the shortest edge of the tightest box
     thickness: float
-    volume: float
+    mass: float
 
 
 def find(folder: Path) -> list[Path]:
     """The URDFs under `folder` or, if it has none, the meshes."""
     files = sorted(path for path in folder.rglob("*") if not path.name.startswith("."))
-    for suffixes in ((".urdf",), _MESH_SUFFIXES):
+    for suffixes in ((".urdf",), MESH_SUFFIXES):
         if found := [path for path in files if path.suffix.lower() in suffixes]:
             return found
-    raise InputError(f"{folder} holds no .urdf file and no mesh ({', '.join(_MESH_SUFFIXES)}).")
+    raise InputError(f"{folder} holds no .urdf file and no mesh ({', '.join(MESH_SUFFIXES)}).")
 
 
 @cache
@@ -56,7 +59,24 @@ def load(path: Path) -> Mesh:
         parts = [trimesh.convex.convex_hull(vertices) for vertices in _decompose(whole)]
     parts = [part for part in parts if part.volume > _MIN_PART_M3]
     hulls = tuple(part.vertices - whole.bounds.mean(axis=0) for part in parts)
-    return Mesh(hulls, length, thickness, sum(part.volume for part in parts))
+    return Mesh(hulls, length, thickness, _DENSITY_KG_M3 * sum(part.volume for part in parts))
+
+
+def load_skin(path: Path) -> Skin:
+    """The surface of a mesh that `load` has accepted, around its centre, with its texture."""
+    import trimesh
+
+    mesh: Any = trimesh.load(path, force="mesh")
+    trimesh.repair.fix_inversion(mesh)
+    skin = Skin(mesh.vertices - mesh.bounds.mean(axis=0), np.array(mesh.faces))
+    if mesh.visual.kind != "texture" or mesh.visual.uv is None:
+        return skin
+    material = mesh.visual.material
+    image = getattr(material, "image", None) or getattr(material, "baseColorTexture", None)
+    if image is None:
+        return skin
+    rgb = np.asarray(image.convert("RGB").resize((_MAX_PRINT_PX,) * 2))
+    return replace(skin, places=mesh.visual.uv * (1, -1) + (0, 1), print=rgb.copy)
 
 
 def _read(path: Path) -> list[Any]:

@@ -1,22 +1,24 @@
 """Object sets, and the objects that one scene draws from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import product
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field, PositiveFloat, model_validator
 
 from grasp_core.cell import Cell
 from grasp_core.files import Model, find_config, read_yaml, validate
-from grasp_sim import meshes, procedural
+from grasp_core.symmetry import Symmetry
+from grasp_core.workpiece import CORNER_SIGNS
+from grasp_sim import cartons, meshes, procedural, workpieces
 from grasp_sim.items import MAX_LENGTH_M, Design, Item, Ring, Solid, draw_finish, vary_mass
 
 _SIZE_FACTOR = (0.85, 1.15)
-_MESH_DENSITY_KG_M3 = 600
 _FINGER_ROOM_M = 0.01  # an object is spanned when it is this much narrower than the opening
+
+_Level = Annotated[float, Field(ge=0, le=1)]
 
 
 class _Modelled(Model):
@@ -26,20 +28,36 @@ class _Modelled(Model):
     shiny: bool = False
     parts: tuple[Solid, ...] = ()
     rings: tuple[Ring, ...] = ()
+    symmetry: Symmetry | None = None  # makes it a workpiece, which may have these two
+    mesh: str | None = None
+    color: tuple[_Level, _Level, _Level] | None = None
 
     @model_validator(mode="after")
     def _has_a_shape(self) -> Self:
-        if not self.parts and not self.rings:
-            raise ValueError("an object needs parts or rings")
+        if bool(self.mesh) == bool(self.solids):
+            raise ValueError("an object needs parts or rings, or else a mesh")
+        if not self.symmetry and (self.mesh or self.color or any(it.bore for it in self.parts)):
+            raise ValueError("an object with a mesh, colour or bore needs a symmetry, if only none")
         return self
+
+    def design(self, folder: Path) -> Design:
+        """`folder` is the set's file's."""
+        if not self.symmetry:
+            return self
+        facts = self.name, self.mass, self.shiny
+        if self.mesh:
+            item = workpieces.from_mesh(folder / Path(self.mesh).expanduser(), *facts)
+        else:
+            item = workpieces.from_solids(self.solids, *facts)
+        item = replace(item, color=self.color or item.color)
+        return workpieces.MadeToSize(item, self.symmetry, painted=not self.color)
 
     @cached_property
     def solids(self) -> tuple[Solid, ...]:
         return (*self.parts, *(solid for ring in self.rings for solid in ring.solids))
 
     def draw(self, rng: np.random.Generator) -> Item:
-        signs = np.array(list(product((-1, 1), repeat=3)))
-        corners = np.vstack([solid.pose.apply(signs * solid.half_extents) for solid in self.solids])
+        corners = np.vstack([it.pose.apply(CORNER_SIGNS * it.half_extents) for it in self.solids])
         scale = min(rng.uniform(*_SIZE_FACTOR), MAX_LENGTH_M / np.ptp(corners, axis=0).max())
         mass = vary_mass(self.mass, rng)
         return Item(
@@ -59,7 +77,7 @@ class _Scanned:
     def draw(self, rng: np.random.Generator) -> Item:
         mesh = meshes.load(self.path)
         scale = min(1.0, MAX_LENGTH_M / mesh.length, self.span / mesh.thickness)
-        mass = vary_mass(_MESH_DENSITY_KG_M3 * mesh.volume * scale**3, rng)
+        mass = vary_mass(mesh.mass * scale**3, rng)
         return Item(self.path.stem, mass, scale, hulls=mesh.hulls, **draw_finish(rng, shiny=False))
 
 
@@ -76,10 +94,15 @@ def draw_items(cell: Cell, scene: int) -> list[Item]:
 
 @cache
 def load_designs(name: str, span: float) -> list[Design]:
-    """The designs of a shipped set, a set's file, or a folder of meshes or URDFs."""
+    """The designs of a shipped set, a set's file, one mesh, or a folder of meshes or URDFs."""
     if name.strip().lower() == procedural.NAME:
         return procedural.designs(span)
-    path = find_config("object set", name)
+    if name.strip().lower() == cartons.NAME:
+        return [cartons.Cartons()]
+    path = find_config("object set", name, (procedural.NAME, cartons.NAME))
     if path.is_dir():
         return [_Scanned(file, span) for file in meshes.find(path)]
-    return list(validate(_ObjectSet, read_yaml(path), path).objects)
+    if path.suffix.lower() in meshes.MESH_SUFFIXES:
+        item = workpieces.from_mesh(path, path.stem, mass=None, shiny=False)
+        return [workpieces.MadeToSize(item, Symmetry("none"), painted=True)]
+    return [it.design(path.parent) for it in validate(_ObjectSet, read_yaml(path), path).objects]

@@ -11,7 +11,7 @@ from grasp_core.cell import Cell
 from grasp_core.robot import FLANGE
 from grasp_core.shapes import Shape
 from grasp_execution.model import Part, add_shape, cell_spec
-from grasp_sim.items import Item, Solid
+from grasp_sim.items import Item, Skin, Solid
 
 TIME_STEP_S = 0.002
 SERVO_LEAD_S = 0.02  # a joint's damping over its stiffness
@@ -21,6 +21,7 @@ WALL_GAP_M = 0.2  # the longest object fits between the pile's walls in any orie
 
 _FULL_EFFORT_ERROR_RAD = 0.005
 _ROTOR_INERTIA_PER_EFFORT_S2 = 0.01
+_HIDDEN_GROUP = 3  # MuJoCo draws the geoms of groups 0 to 2
 _STEEL = (0.72, 0.74, 0.77, 1)
 _ROBOT_DENSITY_KG_M3 = 600
 _GRIPPER_DENSITY_KG_M3 = 1200
@@ -118,6 +119,24 @@ def _add_item(spec: mujoco.MjSpec, name: str, item: Item) -> None:
         shares.append(ConvexHull(vertices).volume)
     for geom, share in zip(geoms, shares, strict=True):
         geom.mass = item.mass * share / sum(shares)
+        geom.group = _HIDDEN_GROUP if item.skin else 0
+    if item.skin:
+        _add_skin(spec, body, item.skin, item.color)
+
+
+def _add_skin(spec: mujoco.MjSpec, body: Any, skin: Skin, color: tuple[float, ...]) -> None:
+    mesh = spec.add_mesh(
+        name=body.name, uservert=skin.vertices.ravel(), userface=skin.faces.ravel()
+    )
+    mesh.inertia = mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL
+    geom = body.add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname=mesh.name, rgba=(*color, 1))
+    geom.contype = geom.conaffinity = geom.mass = 0
+    if skin.print and skin.places is not None:
+        rgb, kind = skin.print(), mujoco.mjtTexture.mjTEXTURE_2D
+        texture = spec.add_texture(name=body.name, type=kind, width=rgb.shape[1], height=len(rgb))
+        texture.data, mesh.usertexcoord = rgb.tobytes(), skin.places.ravel()
+        spec.add_material(name=body.name).textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = body.name
+        geom.material, geom.rgba = body.name, (1, 1, 1, 1)
 
 
 def _volume(solid: Solid) -> float:

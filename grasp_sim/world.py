@@ -1,6 +1,6 @@
 """One simulated scene, with its arm, gripper and camera."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import mujoco
 import numpy as np
@@ -21,6 +21,7 @@ from grasp_sim.layouts import Stage, lay_out
 from grasp_sim.objects import draw_items
 from grasp_sim.physics import SERVO_LEAD_S, TIME_STEP_S, build_model
 from grasp_sim.referee import Judge
+from grasp_sim.reflections import mirror_room
 from grasp_sim.rendering import Renderer, add_camera
 from grasp_sim.suction import Suction, add_suction_drive
 
@@ -40,9 +41,15 @@ class World:
     stop them by closing them."""
 
     def __init__(
-        self, cell: Cell, scene: int, items: Sequence[Item] | None = None, with_board: bool = False
+        self,
+        cell: Cell,
+        scene: int,
+        items: Sequence[Item] | None = None,
+        with_board: bool = False,
+        arrange: Callable[[Stage], None] = lay_out,
     ) -> None:
-        """`items` replace the objects that the seed draws. The board is the calibration's."""
+        """`items` replace the objects that the seed draws, and `arrange` the cell's layout. The
+        board is the calibration's."""
         self.cell = cell
         items = draw_items(cell, scene) if items is None else items
         rng = np.random.default_rng([cell.seed, scene, 1])
@@ -67,7 +74,7 @@ class World:
         start = InverseKinematics(cell).nearest(cell.views[0].pose, np.array(cell.arm_model.home))
         self.data.qpos[self._arm] = self.data.ctrl[:-1] = start
         self.bodies = [Body(self.model, self.data, i, item) for i, item in enumerate(items)]
-        lay_out(Stage(cell, self.model, self.data, self.bodies, rng))
+        arrange(Stage(cell, self.model, self.data, self.bodies, rng))
         self.data.time = 0
         self.judge = Judge(cell, self.bodies)
 
@@ -156,11 +163,23 @@ class World:
 
     def measure(self, rgb: Array, depth: Array, geoms: Array) -> tuple[Array, Array]:
         """What the D435 makes of a rendering."""
-        is_shiny = np.zeros(self.model.ngeom + 1, bool)
+        is_shiny, is_polished = np.zeros((2, self.model.ngeom + 1), bool)
         for body in self.bodies:
             is_shiny[body.shiny_geoms] = True
-        depth_mm = d435.measure_depth(depth, is_shiny[geoms], self._noise)
+            is_polished[body.seen_geoms] = body.item.skin and body.item.skin.polished
+        polished = is_polished[geoms]
+        depth_mm = d435.measure_depth(depth, is_shiny[geoms], polished, self._noise)
+        if polished.any():
+            tints = self.model.geom_rgba[geoms[polished], :3]
+            rgb = mirror_room(rgb, depth, polished, tints, self._noise)
         return d435.measure_color(rgb, self._noise), depth_mm
+
+    def owners(self, geoms: Array) -> Array:
+        """Which of the bodies, counted from 1, each pixel of a rendering shows."""
+        owner_of_geom = np.zeros(self.model.ngeom + 1, np.uint8)
+        for number, body in enumerate(self.bodies, start=1):
+            owner_of_geom[body.seen_geoms] = number
+        return owner_of_geom[geoms]
 
     def close(self) -> None:
         if self._renderer:

@@ -1,11 +1,11 @@
-# A 20 mm suction cup on a sprung stem. 60 kPa of vacuum over it pulls with 19 N.
+# A 30 mm suction cup on a sprung stem. 57 kPa of vacuum over it pulls with 40 N.
 # Measure your own tool into a copy of this file.
 name: suction
 action: gripper_controller/gripper_cmd
 closed: 1
-force: 19
+force: 40
 binary: true
-cup: {link: cup, center: [0, 0, 0.012], radius: 0.01, press: 0.004}
+cup: {link: cup, center: [0, 0, 0.012], radius: 0.015, press: 0.004}
 links:
   - name: gripper_base
     shapes:
@@ -19,4 +19,4 @@ links:
     xyz: [0, 0, 0.128]
     shapes:
       - {cylinder: [0.005, 0.018], xyz: [0, 0, -0.009]}
-      - {cylinder: [0.01, 0.012], xyz: [0, 0, 0.006]}
+      - {cylinder: [0.015, 0.012], xyz: [0, 0, 0.006]}

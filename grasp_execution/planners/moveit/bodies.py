@@ -10,7 +10,7 @@ from grasp_core.cell import Cell
 from grasp_core.pose import Array, Pose
 from grasp_core.protocols import Hand
 from grasp_core.shapes import Shape
-from grasp_execution.collisions import FIXTURE_MARGIN_M, HELD_RADIUS_M, wrist_links
+from grasp_execution.collisions import FIXTURE_MARGIN_M, wrist_links
 from grasp_execution.planners.moveit.configuration import Configuration
 from grasp_execution.planners.moveit.requests import Body, Solid
 
@@ -29,7 +29,7 @@ def scene_bodies(cell: Cell, config: Configuration, pile: Array, hand: Hand) -> 
         on_flange.append((tool_from_flange @ cell.parent_from_camera @ housing.pose, housing))
     else:
         fixtures.append((cell.parent_from_camera @ housing.pose, housing))
-    held = [(Pose.identity(), Shape(sphere=HELD_RADIUS_M))] if hand.carrying else []
+    held = [(Pose.identity(), Shape(sphere=cell.held.radius))] if hand.carrying else []
 
     fixed, flange = config.fixed_links, config.flange_links
     in_pile = ("gripper", *flange) if hand.touching else ()
