@@ -31,7 +31,7 @@ _CELL_KEYS = {
     "target": "for roi, the one class to pick, such as screwdriver",
     "planner": "auto, embedded or moveit",
     "objects": "household, tools, procedural, an object set's file, or a folder of meshes",
-    "layout": "pile, packed or scatter",
+    "layout": "pile, packed, scatter or stacked",
     "n": "objects in a scene",
     "scenes": "number of scenes",
     "seed": "seed of the scenes",

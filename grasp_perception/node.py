@@ -13,7 +13,13 @@ from grasp_core.frame import Frame
 from grasp_perception.registry import detector_of
 from grasp_ros import names
 from grasp_ros.camera import CameraFeed, ImagePair
-from grasp_ros.messages import Detection3DArray, grasps_message, image_message, status_message
+from grasp_ros.messages import (
+    Detection3DArray,
+    grasps_message,
+    image_message,
+    objects_message,
+    status_message,
+)
 from grasp_ros.node import CellNode, run_node
 from grasp_ros.tf import TransformBuffer
 
@@ -31,6 +37,7 @@ class DetectorNode(CellNode):
         self._feed = CameraFeed(self, TransformBuffer(self), _PAIRS_KEPT)
         self._reported: ImagePair | None = None
         self._grasps = self.create_publisher(Detection3DArray, names.CAMERA_GRASPS, names.RELIABLE)
+        self._objects = self.create_publisher(Detection3DArray, names.OBJECTS, names.RELIABLE)
         self._maps = self.create_publisher(Image, names.MAPS, names.IMAGES)
         self._status = self.create_publisher(DiagnosticArray, names.DIAGNOSTICS, names.RELIABLE)
 
@@ -56,6 +63,7 @@ class DetectorNode(CellNode):
         text = f"{len(detection.grasps)} grasps in {1000 * (time.perf_counter() - start):.0f} ms"
         level = DiagnosticStatus.OK if detection.grasps else DiagnosticStatus.WARN
         self._status.publish(status_message(at, "detector", level, text, detection.rejected))
+        self._objects.publish(objects_message(detection.objects, at))
         self._grasps.publish(grasps_message(detection.grasps, at))
         if detection.draw_maps and self._maps.get_subscription_count():
             self._maps.publish(image_message(detection.draw_maps(), "rgb8", at))

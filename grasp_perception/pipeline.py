@@ -30,6 +30,11 @@ class Pipeline:
         if heights is None:
             return Detection([], {"no support plane": 1})
         view = View(frame, heights, heights.objects())
+        if locate := getattr(self._proposer, "locate", None):
+            view = view.with_objects(locate(view))
+        return replace(self._grasps_in(view, mask), objects=view.objects)
+
+    def _grasps_in(self, view: View, mask: Array | None) -> Detection:
         if not view.targets.any():
             return Detection([], {"empty table": 1})
         if mask is not None:
@@ -39,7 +44,7 @@ class Pipeline:
 
         proposed = self._proposer.propose(view)
         passed = self._filter.apply(proposed.grasps, view)
-        grasps = [replace(grasp, stamp=frame.stamp) for grasp in passed.grasps]
+        grasps = [replace(grasp, stamp=view.frame.stamp) for grasp in passed.grasps]
         rejected = Counter(proposed.rejected) + Counter(passed.rejected)
         reasons = dict(rejected) if grasps or rejected else {"none proposed": 1}
         return Detection(grasps, reasons, proposed.draw_maps)

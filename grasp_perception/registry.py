@@ -20,7 +20,13 @@ _BUILT_IN = {
     "ppm": "grasp_perception.detectors.one_stage:Ppm",
     "centernet": "grasp_perception.detectors.one_stage:CenterNet",
     "roi": "grasp_perception.detectors.roi:Roi",
+    "dope": "grasp_perception.detectors.dope:Dope",
+    "parcel": "grasp_perception.detectors.parcel:Parcel",
 }
+_PAIRS = (
+    "Pair parcel or planar with suction, and antipodal, centernet, dope, ppm or roi with fingers "
+    "such as robotiq_2f85 or pneumatic."
+)
 
 
 def load_detector(
@@ -48,7 +54,7 @@ def load_detector(
     if (needed := getattr(proposer, "grips_with", "pad")) != ("cup" if model.cup else "pad"):
         raise InputError(
             f"The detector {name!r} is for {'a suction cup' if needed == 'cup' else 'fingers'}, "
-            f"which {model.name} has not. Pair planar with suction, and the others with fingers."
+            f"which {model.name} has not. {_PAIRS}"
         )
     options = {key: value for key, value in (("weights", weights), ("target", target)) if value}
     for key in options.keys() - signature(proposer).parameters.keys():

@@ -1,14 +1,17 @@
 """What every detector, and the filter, is given."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Protocol
 
+import cv2
 import numpy as np
 
 from grasp_core.frame import Frame
 from grasp_core.grasp import Detection
 from grasp_core.height_map import HeightMap
 from grasp_core.pose import Array
+from grasp_core.workpiece import ObjectPose
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +19,22 @@ class View:
     frame: Frame
     heights: HeightMap
     targets: Array  # bool, on the height map: the cells that hold something to pick
+    objects: Sequence[ObjectPose] = ()  # what a detector of poses has located
+
+    def with_objects(self, objects: Sequence[ObjectPose]) -> "View":
+        """Their shapes fill the holes that metal leaves in the depth."""
+        heights, known = self.heights, np.zeros_like(self.heights.surface)
+        for found in objects:
+            points = (heights.table_from_camera @ found.pose).apply(found.workpiece.points)
+            cells = np.rint(heights.to_grid(points[:, :2])).astype(int)
+            on_map = ((cells >= 0) & (cells < known.shape[::-1])).all(axis=1)
+            np.maximum.at(
+                known, tuple(cells[on_map].T[::-1]), points[on_map, 2].astype(known.dtype)
+            )
+        known = cv2.morphologyEx(known, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+        surface, ceiling = np.maximum(heights.surface, known), np.maximum(heights.ceiling, known)
+        heights = replace(heights, surface=surface, ceiling=ceiling)
+        return View(self.frame, heights, heights.objects(), objects)
 
     def pixels(self, cells: Array) -> Array:
         """(n, 2): where the surface of each true cell of a grid shows in the image."""
@@ -37,7 +56,8 @@ class View:
 class Proposer(Protocol):
     """A detector before the filter. Its class is called with the cell's GripperModel.
 
-    One for suction says so with the class attribute `grips_with = "cup"`.
+    One for suction says so with the class attribute `grips_with = "cup"`. One that finds
+    poses also has `locate(view)`, whose result comes back to it as `view.objects`.
     """
 
     def propose(self, view: View) -> Detection:

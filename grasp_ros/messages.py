@@ -20,6 +20,7 @@ from grasp_core.frame import Frame, Intrinsics
 from grasp_core.grasp import Grasp
 from grasp_core.pose import Array, Pose
 from grasp_core.trajectory import Trajectory
+from grasp_core.workpiece import ObjectPose
 
 _METRES_PER_UNIT = {"16UC1": 0.001, "mono16": 0.001, "32FC1": 1.0}
 _OPENCV_LENSES = ("plumb_bob", "rational_polynomial")
@@ -57,13 +58,26 @@ def pose_message(pose: Pose) -> geometry.Pose:
 
 def grasps_message(grasps: Sequence[Grasp], at: Header) -> Detection3DArray:
     """The box's x is the opening, and its y the width expected at contact."""
+    rows = [(it.pose, (it.opening, it.width, 0), it.label, it.score) for it in grasps]
+    return _detections(rows, at)
+
+
+def objects_message(objects: Sequence[ObjectPose], at: Header) -> Detection3DArray:
+    """The box is the cuboid that bounds the workpiece."""
+    rows = [(it.pose, it.workpiece.size, it.workpiece.name, it.score) for it in objects]
+    return _detections(rows, at)
+
+
+def _detections(
+    rows: Sequence[tuple[Pose, Sequence[float], str, float]], at: Header
+) -> Detection3DArray:
     message = Detection3DArray(header=at)
-    for rank, grasp in enumerate(grasps):
+    for rank, (pose, size, label, score) in enumerate(rows):
         result = ObjectHypothesisWithPose()
-        result.hypothesis.class_id, result.hypothesis.score = grasp.label, float(grasp.score)
+        result.hypothesis.class_id, result.hypothesis.score = label, float(score)
         detection = Detection3D(header=at, results=[result], id=str(rank))
-        detection.bbox.center = result.pose.pose = pose_message(grasp.pose)
-        detection.bbox.size = geometry.Vector3(x=float(grasp.opening), y=float(grasp.width))
+        detection.bbox.center = result.pose.pose = pose_message(pose)
+        detection.bbox.size = geometry.Vector3(**named(np.array(size)))
         message.detections.append(detection)
     return message
 

@@ -4,6 +4,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 
 HAND_EYE = "hand_eye"
 CAMERA_GRASPS = "detector/grasps"
+OBJECTS = "detector/objects"
 MAPS = "detector/maps"
 BASE_GRASPS = "hand_eye/grasps"
 BASE_POSES = "hand_eye/poses"

@@ -15,7 +15,7 @@ def detect(
     intrinsics: Annotated[Path, Option(help="ROS camera_info YAML, or a 3 x 3 matrix as .txt.")],
     detector: Annotated[str, Option(help="A name, or module:Class.")] = "antipodal",
     weights: Annotated[Path | None, Option(help="An ONNX file or a run's folder.")] = None,
-    target: Annotated[str | None, Option(help="For roi: the one class to pick.")] = None,
+    target: Annotated[str | None, Option(help="For roi and dope: the one class to pick.")] = None,
     gripper: Annotated[str, Option(help="A name or a file.")] = "robotiq_2f85",
     depth_scale: Annotated[
         float | None, Option(help="Metres per unit.  [default: 0.001, or 1 for floats]")
@@ -47,7 +47,9 @@ def detect(
         detection = loaded.detect(frame, where)
         durations.append(time.perf_counter() - start)
     if out:
-        image_files.write_picture(out, draw_grasps(frame, detection.grasps, model.face))
+        image_files.write_picture(
+            out, draw_grasps(frame, detection.grasps, model.face, detection.objects)
+        )
     if maps:
         if not detection.draw_maps:
             reason = f"Rejected: {detection.reasons()}" if not detection.grasps else "It has none"
@@ -67,6 +69,16 @@ def detect(
             }
             for grasp in detection.grasps
         ],
+        "objects": [
+            {
+                "name": found.workpiece.name,
+                "position": found.pose.position.tolist(),
+                "quaternion": found.pose.quaternion.tolist(),
+                "size": found.workpiece.size,
+                "score": found.score,
+            }
+            for found in detection.objects
+        ],
         "rejected": dict(detection.rejected),
         "detect_ms": 1000 * statistics.median(durations),
     }
@@ -84,4 +96,7 @@ def _as_text(report: dict[str, Any], reasons: str) -> str:
             f"{grasp['score']:5.2f}  {grasp['opening']:11.3f}  {x:7.3f} {y:7.3f} {z:7.3f}"
             f"   {u:4.0f} {v:4.0f}  {grasp['label']}".rstrip()
         )
+    for found in report["objects"]:
+        x, y, z = found["position"]
+        lines.append(f"{found['name']} at {x:.3f} {y:.3f} {z:.3f}, score {found['score']:.2f}")
     return "\n".join([*lines, f"Rejected: {reasons or 'none'}"])

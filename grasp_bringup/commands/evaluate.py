@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,7 +14,7 @@ from grasp_bringup.progress import progress_bar
 
 def evaluate(
     folder: Annotated[Path, Argument(help="Cornell, Jacquard, VOC or synthetic images.")],
-    detector: Annotated[str, Option(help="ppm, centernet or roi.")],
+    detector: Annotated[str, Option(help="ppm, centernet, roi, dope or parcel.")],
     weights: Annotated[Path | None, Option(help="An ONNX file or a run's folder.")] = None,
     split: Annotated[str | None, Option(help="Score five folds too: by object or image.")] = None,
     fold: Annotated[int | None, Option(help="Score only this fold, 0 to 4.")] = None,
@@ -23,29 +24,68 @@ def evaluate(
     grad_cam: Annotated[bool, Option("--grad-cam", help="Draw attention there too.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
-    """Score the best grasp in every image by the rectangle metric, and roi's boxes by mAP."""
-    from grasp_core.errors import InputError
+    """Score grasp rectangles and roi's boxes, dope's poses, or parcel's boxes and faces."""
+    from grasp_core.errors import InputError, UnknownNameError
     from grasp_execution.log import claim_folder
     from grasp_learning import data
-    from grasp_learning.evaluation import report
-    from grasp_perception.learned.finder import networks_of
+    from grasp_learning.evaluation import parcels, poses, report
+    from grasp_perception.learned.weights import NETWORKS, load_networks
 
+    if (name := detector.strip().lower()) not in NETWORKS:
+        raise UnknownNameError("learned detector", detector, NETWORKS)
+    if name in ("dope", "parcel") and (grad_cam or (split and fold is None)):
+        raise InputError("Grad-CAM and five folds' scores are for ppm, centernet and roi.")
     if grad_cam:
         require_torch("Grad-CAM")
         if not out:
             raise InputError("Grad-CAM needs a folder for its pictures. Give --out.")
-    networks, found = networks_of(detector, weights), data.read_folder(folder)
+    networks, found = load_networks(NETWORKS[name], weights), data.read_folder(folder)
     examples = [example if depth else replace(example, depth=None) for example in found.examples]
     by: Any = split and split.strip().lower()
     if fold is not None:
         _, examples = data.split(examples, by or data.usual_split(examples), fold)
     out = out and claim_folder(out)
     with progress_bar("Images", len(examples)) as update:
-        summary = report.score(networks, examples, by, views, out, lambda: update(advance=1))
+        on_image = partial(update, advance=1)
+        if name == "dope":
+            summary, as_text = poses.score(networks[0], examples, out, on_image), _poses_as_text
+        elif name == "parcel":
+            summary, as_text = parcels.score(networks, examples, out, on_image), _parcels_as_text
+        else:
+            summary, as_text = report.score(networks, examples, by, views, out, on_image), _as_text
     if out and grad_cam:
         report.draw_attention(networks, examples, out)
     summary["skipped_labels"] = found.skipped
-    print(json.dumps(summary) if as_json else _as_text(summary))
+    print(json.dumps(summary) if as_json else as_text(summary))
+
+
+def _poses_as_text(summary: dict[str, Any]) -> str:
+    lines = [
+        "{images} images, {objects} objects; {unmatched_estimates} estimates match none".format_map(
+            summary
+        )
+    ]
+    for key, way in (("color", "From colour"), ("refined", "Refined on depth")):
+        if scores := summary.get(key):
+            lines.append(
+                f"{way}: {scores['found']:.1%} found; area to 10 cm {scores['add_area']:.3f} by "
+                f"ADD, {scores['add_s_area']:.3f} by ADD-S; median ADD-S "
+                + _figure(scores["median_add_s"], "mm", 1000)
+            )
+            lines += [f"  {name}: {area:.3f}" for name, area in scores["add_s_areas"].items()]
+    return "\n".join(lines)
+
+
+def _parcels_as_text(summary: dict[str, Any]) -> str:
+    lines = ["{images} images, {faces} faces".format_map(summary), f"AP50 {summary['ap50']:.1%}"]
+    for key, what, unit in (("corner_px", "Corners", "px"), ("normal_deg", "Normals", "degrees")):
+        median, most = (_figure(summary[key][share], unit) for share in ("median", "p90"))
+        lines.append(f"{what}: median error {median}; 90th percentile {most}")
+    return "\n".join(lines)
+
+
+def _figure(value: float | None, unit: str, scale: float = 1) -> str:
+    return "unknown, for lack of finds" if value is None else f"{value * scale:.2f} {unit}"
 
 
 def _as_text(summary: dict[str, Any]) -> str:

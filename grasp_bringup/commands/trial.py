@@ -35,7 +35,7 @@ def _command(run: Runner, description: str) -> Callable[..., None]:
         mount: Annotated[str | None, Option(help="The camera's: wrist or fixed.")] = None,
         planner: Annotated[str | None, Option(help="auto, embedded or moveit.")] = None,
         objects: Annotated[str | None, Option(help="A set, its file or a mesh folder.")] = None,
-        layout: Annotated[str | None, Option(help="pile, packed or scatter.")] = None,
+        layout: Annotated[str | None, Option(help="pile, packed, scatter or stacked.")] = None,
         calibration: Annotated[str | None, Option(help="A hand-eye calibration's file.")] = None,
         dry_run: Annotated[bool, Option("--dry-run", help="Plan one pick; never move.")] = False,
         confirm: Annotated[bool | None, Option(help="Ask before each pick.")] = None,

@@ -3,14 +3,17 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from grasp_core.errors import InputError
 from grasp_core.rectangle import Rectangle
-from grasp_learning.data import cornell, jacquard
+from grasp_core.workpiece import Workpiece
+from grasp_learning.data import cornell, jacquard, photo_labels
 from grasp_learning.data.example import Box, DataSet, Example
 from grasp_learning.data.label_files import is_usable
 from grasp_learning.data.listing import Listing
+from grasp_learning.data.photo_labels import Placed
 from grasp_learning.data.voc import Annotation, read_annotation
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg")
@@ -29,10 +32,11 @@ def read_folder(folder: Path) -> DataSet:
     grasps = dict(_grasps(listing))
     annotations = _annotations(listing)
     images = sorted(grasps.keys() | annotations.keys())
-    if not images:
+    photos = list(_photos(listing))
+    if not images and not photos:
         raise InputError(
             f"{folder} holds no labels. Give a folder with Cornell's pcdNNNNcpos.txt, "
-            "Jacquard's K_ID_grasps.txt or VOC's XML files, and their images."
+            f"Jacquard's K_ID_grasps.txt, VOC's XML or {photo_labels.SUFFIX} files, and their images."
         )
     object_ids = _object_ids(images, listing)
     examples, skipped = [], 0
@@ -48,7 +52,32 @@ def read_folder(folder: Path) -> DataSet:
             skipped += len(annotations[image].boxes) - len(boxes)
             example = replace(example, boxes=boxes)
         examples.append(example)
-    return DataSet(examples, skipped)
+    return DataSet(sorted(examples + photos, key=lambda example: example.image), skipped)
+
+
+def _photos(listing: Listing) -> Iterator[Example]:
+    @cache
+    def workpieces_in(folder: Path) -> dict[str, Workpiece]:
+        path = listing.find(folder, [photo_labels.WORKPIECES])
+        return photo_labels.read_workpieces(path) if path else {}
+
+    for path in (it for it in listing.paths if it.name.lower().endswith(photo_labels.SUFFIX)):
+        labels, known = photo_labels.read_labels(path), workpieces_in(path.parent)
+        image, depth = (
+            listing.find(path.parent, [it or ""]) for it in (labels.image, labels.depth)
+        )
+        if image is None or (labels.depth and depth is None):
+            raise InputError(f"{path} needs {labels.depth if image else labels.image} beside it.")
+        for name in {label.name for label in labels.poses or ()} - known.keys():
+            raise InputError(
+                f"{path} names {name!r}, which no {photo_labels.WORKPIECES} beside it describes."
+            )
+        example = Example(image, depth, object_id=labels.scene, camera=labels.intrinsics)
+        if labels.poses is not None:
+            example = replace(
+                example, poses=tuple(Placed(known[it.name], it) for it in labels.poses)
+            )
+        yield replace(example, parcels=labels.parcels)
 
 
 def _grasps(listing: Listing) -> Iterator[tuple[Path, list[Rectangle]]]:

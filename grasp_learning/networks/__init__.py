@@ -4,6 +4,9 @@ from grasp_core.errors import UnknownNameError
 from grasp_learning.networks.base import Net
 from grasp_learning.networks.centernet import CenterNet
 from grasp_learning.networks.deeplab import DeepLab
+from grasp_learning.networks.dope import Dope
+from grasp_learning.networks.parcel_boxes import ParcelBoxes
+from grasp_learning.networks.parcel_corners import FineCorners, RoughCorners
 from grasp_learning.networks.ppm import Ppm
 from grasp_learning.networks.ryolo import RotatedYolo
 
@@ -12,6 +15,10 @@ NETWORKS: dict[str, type[Net]] = {
     "centernet": CenterNet,
     "roi_boxes": RotatedYolo,
     "roi_grasps": DeepLab,
+    "dope": Dope,
+    "parcel_boxes": ParcelBoxes,
+    "parcel_corners": RoughCorners,
+    "parcel_refine": FineCorners,
 }
 
 

@@ -3,15 +3,18 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import torch
 from torch import Tensor, nn
 
 from grasp_core.files import Model
 from grasp_core.pose import Array
-from grasp_learning.data.augment import Crop
-from grasp_learning.data.feed import Cropping
+from grasp_learning.data.example import Example, Labels
+from grasp_learning.data.feed import Cropper
+from grasp_learning.data.rectangle_crops import RectangleCrops
+from grasp_learning.evaluation.grasps import accuracy
+from grasp_learning.evaluation.scoring import answer
 from grasp_perception.learned.snapshot import PLANES, Channels
 from grasp_perception.learned.weights import Design, Network
 
@@ -31,12 +34,13 @@ class Recipe:
 
 
 class Net(nn.Module, ABC):
-    """Takes (n, planes, rows, columns), and gives what `learned.decoding` describes."""
+    """Takes (n, planes, rows, columns), and gives what its detector decodes."""
 
     recipes: ClassVar[dict[str, Recipe]]  # by size
     Options: ClassVar[type[Model]]  # the paper's ablations
-    crops: ClassVar[Cropping] = "plain"
-    labels: ClassVar[Literal["grasps", "boxes"]] = "grasps"
+    cropper: ClassVar[Cropper] = RectangleCrops()
+    labels: ClassVar[Labels] = "grasps"
+    fixed_side: ClassVar[bool] = False
 
     def __init__(self, design: Design) -> None:
         super().__init__()
@@ -44,13 +48,22 @@ class Net(nn.Module, ABC):
         self.compact = design.size == "compact"
         self.planes = len(PLANES[design.channels])
 
-    @abstractmethod
-    def losses(self, output: Tensor, crops: Sequence[Crop]) -> dict[str, Tensor]:
-        """The weighted parts, whose sum is minimised."""
+    @classmethod
+    def learnt_from(cls, examples: Sequence[Example], earlier: Design) -> dict[str, Any]:
+        """The fields of its design that come from the labels, given those of weights to tune."""
+        return {}
 
     @abstractmethod
+    def losses(self, output: Tensor, crops: Sequence[Any]) -> dict[str, Tensor]:
+        """The weighted parts, whose sum is minimised."""
+
+    def score(self, examples: Sequence[Example]) -> float:
+        """What a run watches its progress by, from 0 to 1."""
+        return accuracy(answer(self.as_network(), examples, views=1))
+
     def attended(self) -> list[nn.Module]:
-        """The layers whose output Grad-CAM weighs."""
+        """The layers whose output Grad-CAM weighs, for the planar networks."""
+        return []
 
     def as_network(self) -> Network:
         """As the detectors use one from its ONNX file. It leaves this one in evaluation mode."""
@@ -63,5 +76,5 @@ class Net(nn.Module, ABC):
         return Network(self.design, run)
 
     def imagenet(self) -> tuple[str, Mapping[str, str]] | None:
-        """The ResNet that it can start from, and that one's name for each of its own modules."""
+        """The backbone that it can start from, and that one's name for each of its own modules."""
         return None

@@ -11,10 +11,11 @@ from torch import Tensor, nn
 from grasp_core.files import Model
 from grasp_core.pose import Array
 from grasp_learning.data.augment import Crop
+from grasp_learning.data.rectangle_crops import RectangleCrops
 from grasp_learning.networks.base import Net, Recipe
 from grasp_learning.networks.ghostnet import GhostNet
 from grasp_learning.networks.layers import conv, enlarge, readout
-from grasp_learning.networks.resnet import ResNet
+from grasp_learning.networks.resnet import ResNet, planar_resnet
 from grasp_perception.learned.maps import MAX_OPENING_PX
 from grasp_perception.learned.weights import Design
 
@@ -45,7 +46,7 @@ class DeepLab(Net):
     class Options(Model):
         backbone: Literal["resnet", "ghostnet"] = "resnet"
 
-    crops = "isolated"
+    cropper = RectangleCrops("isolated")
     recipes: ClassVar = {
         "paper": Recipe("rgb", (320,), 300, batch=8, rate=1e-3, optimizer="adam"),
         "compact": Recipe("rgbd", (96, 128, 128, 128, 128, 128, 192)),
@@ -55,7 +56,7 @@ class DeepLab(Net):
         super().__init__(design)
         self.backbone: ResNet | GhostNet
         if self.Options(**design.options).backbone == "resnet":
-            self.backbone = ResNet(self.planes, self.compact)
+            self.backbone = planar_resnet(self.planes, self.compact)
         else:
             self.backbone = GhostNet(self.planes, self.compact, stages=3)
         fine, _, coarse = self.backbone.widths

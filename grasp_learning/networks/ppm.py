@@ -13,7 +13,7 @@ from grasp_core.pose import Array
 from grasp_learning.data.augment import Crop
 from grasp_learning.networks.base import Net, Recipe
 from grasp_learning.networks.layers import conv, enlarge, readout
-from grasp_learning.networks.resnet import ResNet
+from grasp_learning.networks.resnet import planar_resnet
 from grasp_perception.learned.decoding import ANGLE_CLASSES
 from grasp_perception.learned.maps import MAX_OPENING_PX
 from grasp_perception.learned.weights import Design
@@ -78,7 +78,7 @@ class Ppm(Net):
     def __init__(self, design: Design) -> None:
         super().__init__(design)
         pooling = self.Options(**design.options).pooling
-        self.backbone = ResNet(self.planes, self.compact)
+        self.backbone = planar_resnet(self.planes, self.compact)
         fine, middle, coarse = self.backbone.widths
         wide, narrow, hidden = (64, 48, 32) if self.compact else (256, 128, 128)
         pyramid = pooling == "pyramid"

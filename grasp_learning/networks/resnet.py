@@ -1,9 +1,9 @@
 """ResNet, under the parameter names of its ImageNet weights."""
 
-from collections.abc import Sequence
-
 from torch import Tensor, nn
 from torch.nn.functional import max_pool2d, relu
+
+_DEPTHS = {"resnet18": (2, 2, 2), "resnet34": (3, 4, 6), "resnet50": (3, 4, 6, 3)}
 
 
 def _shortcut(inputs: int, outputs: int, stride: int) -> nn.Module:
@@ -43,15 +43,15 @@ class Bottleneck(nn.Module):
 
 
 class ResNet(nn.Module):
-    """Gives features at strides 4, 8 and 16. Compact, it is the first eleven convolutions of
-    ResNet-18. Otherwise it is ResNet-50, whose last stage dilates in place of its stride."""
+    """Gives features at strides 4, 8 and 16: from the first 13 convolutions of ResNet-18, 11 if
+    it is `short`, or the first 27 of ResNet-34. ResNet-50 is whole, and its last stage dilates."""
 
-    def __init__(self, planes: int, compact: bool) -> None:
+    def __init__(self, planes: int, name: str, short: bool = False) -> None:
         super().__init__()
-        self.name = "resnet18" if compact else "resnet50"
-        block = Residual if compact else Bottleneck
-        depths: Sequence[int] = (2, 2, 1) if compact else (3, 4, 6, 3)
-        widths = (64, 128, 256) if compact else (256, 512, 1024, 2048)
+        self.name = name
+        block = Bottleneck if name == "resnet50" else Residual
+        depths = (2, 2, 1) if short else _DEPTHS[name]
+        widths = (256, 512, 1024, 2048) if name == "resnet50" else (64, 128, 256)
         self.widths = (*widths[:2], widths[-1])
         self.conv1, self.bn1 = nn.Conv2d(planes, 64, 7, 2, 3, bias=False), nn.BatchNorm2d(64)
         for stage, (depth, width) in enumerate(zip(depths, widths, strict=True)):
@@ -65,3 +65,7 @@ class ResNet(nn.Module):
         for stage in list(self.children())[2:]:
             features.append(stage(features[-1]))
         return features[1], features[2], features[-1]
+
+
+def planar_resnet(planes: int, compact: bool) -> ResNet:
+    return ResNet(planes, "resnet18" if compact else "resnet50", short=compact)

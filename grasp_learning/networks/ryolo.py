@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import ClassVar, Literal
+from statistics import fmean
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import torch
@@ -12,7 +13,10 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 
 from grasp_core.files import Model
 from grasp_core.rectangle import Rectangle
+from grasp_learning.data import Example
 from grasp_learning.data.augment import Crop
+from grasp_learning.data.rectangle_crops import RectangleCrops
+from grasp_learning.evaluation.scoring import score_boxes
 from grasp_learning.networks.base import Net, Recipe
 from grasp_learning.networks.box_loss import box_loss, skew_iou
 from grasp_learning.networks.ghostnet import GhostNet
@@ -43,7 +47,7 @@ class RotatedYolo(Net):
         asff: bool = True
         skew_loss: Literal["exponential", "linear"] = "exponential"
 
-    crops, labels = "mosaic", "boxes"
+    cropper, labels = RectangleCrops("mosaic"), "boxes"
     recipes: ClassVar = {
         "paper": Recipe("rgb", (416,), 300, batch=8, rate=1e-3, optimizer="adam"),
         "compact": Recipe("rgbd", (128, 160), rate=3e-3),
@@ -64,6 +68,11 @@ class RotatedYolo(Net):
         for last in self.readouts:
             bias = last.get_parameter("bias").data.view(anchors, self.fields)
             bias[:, 5], bias[:, 6:] = -6, -np.log(len(design.classes))
+
+    @classmethod
+    def learnt_from(cls, examples: Sequence[Example], earlier: Design) -> dict[str, Any]:
+        named = {box.rectangle.label for example in examples for box in example.boxes or ()}
+        return {"classes": earlier.classes if named <= set(earlier.classes) else sorted(named)}
 
     def forward(self, image: Tensor) -> Tensor:
         """(n, boxes, fields), in the order of scale, row, column, anchor size and angle."""
@@ -129,6 +138,9 @@ class RotatedYolo(Net):
                         cell = first + row * columns + column
                         yield (cell * sizes + size) * len(self.angles) + angle
             first += rows * columns
+
+    def score(self, examples: Sequence[Example]) -> float:
+        return fmean([*score_boxes(self.as_network(), examples).values()] or [0])
 
     def attended(self) -> list[nn.Module]:
         return list(self.heads)

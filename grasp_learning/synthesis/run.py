@@ -1,46 +1,80 @@
 """A folder of synthetic pictures, made on all cores."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Protocol
 
 import cv2
+import numpy as np
 from joblib import Parallel, cpu_count, delayed
 
+from grasp_core.cell import load_cell
 from grasp_core.errors import InputError
-from grasp_learning.synthesis import writing
-from grasp_learning.synthesis.scenes import Plan, pictures_of
-from grasp_sim.objects import draw_items
-
-_NUMBERS_PER_SCENE = 10  # a scene gives five pictures at most
-
-
-def check(plan: Plan) -> None:
-    for scene in range(len(plan.objects)):
-        draw_items(cell := plan.cell(scene), scene)
-        if plan.with_grasps and cell.gripper_model.cup:
-            raise InputError(f"Grasp rectangles are for fingers, which {plan.gripper} has not.")
+from grasp_core.files import validate
+from grasp_core.symmetry import Symmetry
+from grasp_learning.synthesis.parcel_scenes import ParcelScenes
+from grasp_learning.synthesis.scenes import Plan
+from grasp_learning.synthesis.workpiece_scenes import WorkpieceScenes
+from grasp_sim.cartons import Cartons
+from grasp_sim.meshes import MESH_SUFFIXES
+from grasp_sim.objects import load_designs
+from grasp_sim.workpieces import MadeToSize
 
 
-def synthesize(plan: Plan, scenes: int, folder: Path, on_scene: Callable[[], None]) -> Counter[str]:
-    """Returns the numbers of images, grasps and boxes."""
-    totals = Counter[str](images=0, grasps=0, boxes=0)
-    # To Cornell's object-wise folds, a scene's pictures are of one object. Every number that may
-    # be used is listed first, so that an interrupted run leaves a folder that can be trained on.
-    with (folder / "z.txt").open("w") as index:
-        for number in range(scenes * _NUMBERS_PER_SCENE):
-            print(f"{number:04d} scene_{plan.seed}_{number // _NUMBERS_PER_SCENE}", file=index)
-    parallel = Parallel(min(cpu_count(), scenes), return_as="generator")
-    for counts in parallel(delayed(_write_scene)(plan, scene, folder) for scene in range(scenes)):
+class Scenes(Protocol):
+    """A scene depends on this and on its number alone."""
+
+    def begin(self, folder: Path, scenes: int) -> Counter[str]:
+        """Writes what the scenes share. Returns a 0 for each thing that they count."""
+
+    def write_scene(self, scene: int, folder: Path) -> Counter[str]: ...
+
+
+def choose_scenes(plan: Plan, symmetries: Sequence[str]) -> Scenes:
+    """The objects decide what is labelled. `symmetries` are those of the single meshes."""
+    sets = {name: load_designs(name, np.inf) for name in plan.objects}
+    meshes = [name for name in sets if Path(name).suffix.lower() in MESH_SUFFIXES]
+    if len(meshes) != len(symmetries):
+        raise InputError(
+            f"Give one --symmetry for each single mesh ({len(meshes)}): none, z for an object that "
+            "is round about z, z6 for six like sides, or 'z x2' if its two ends are alike too."
+        )
+    for name, text in zip(meshes, symmetries, strict=True):
+        symmetry = validate(Symmetry, text, "--symmetry")
+        sets[name] = [
+            replace(it, symmetry=symmetry) for it in sets[name] if isinstance(it, MadeToSize)
+        ]
+    load_cell(layout=plan.layout)
+    designs = [design for each in sets.values() for design in each]
+    known = tuple(design for design in designs if isinstance(design, MadeToSize))
+    if len(known) == len(designs):
+        if len({design.item.name for design in known}) < len(known):
+            raise InputError("Two workpieces have one name. Rename either.")
+        return WorkpieceScenes(known, tuple(it.describe() for it in known), plan.seed, plan.layout)
+    if all(isinstance(design, Cartons) for design in designs):
+        return ParcelScenes(plan.seed, plan.layout)
+    if known or any(isinstance(design, Cartons) for design in designs):
+        raise InputError(
+            "Workpieces, parcels and other objects get different labels. Make a folder of each."
+        )
+    plan.check()
+    return plan
+
+
+def synthesize(
+    scenes: Scenes, count: int, folder: Path, on_scene: Callable[[], None]
+) -> Counter[str]:
+    """Returns the numbers of images and of each kind of label."""
+    totals = scenes.begin(folder, count)
+    parallel = Parallel(min(cpu_count(), count), return_as="generator")
+    for counts in parallel(delayed(_write_scene)(scenes, scene, folder) for scene in range(count)):
         totals.update(counts)
         on_scene()
     return totals
 
 
-def _write_scene(plan: Plan, scene: int, folder: Path) -> Counter[str]:
+def _write_scene(scenes: Scenes, scene: int, folder: Path) -> Counter[str]:
     cv2.setNumThreads(1)  # scenes run side by side, one to a core
-    counts = Counter[str]()
-    for picture in pictures_of(plan, scene):
-        writing.write(picture, folder, scene * _NUMBERS_PER_SCENE + counts["images"])
-        counts.update(images=1, grasps=len(picture.grasps or ()), boxes=len(picture.boxes))
-    return counts
+    return scenes.write_scene(scene, folder)

@@ -1,9 +1,11 @@
 """One random scene, pictured again and again as objects are taken from it."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
@@ -13,10 +15,10 @@ from grasp_core.errors import InputError
 from grasp_core.frame import Frame
 from grasp_core.height_map import map_workspace
 from grasp_core.pose import Array
-from grasp_core.rectangle import Rectangle
 from grasp_learning.data.example import Box
 from grasp_learning.synthesis import appearance
 from grasp_learning.synthesis.labels import GraspLabeller, footprint
+from grasp_learning.synthesis.writing import Picture, write
 from grasp_perception.learned.overhead import Overhead
 from grasp_perception.learned.snapshot import Snapshot
 from grasp_perception.view import View
@@ -33,12 +35,12 @@ _MAX_STRANGERS = 2  # procedural objects among a set's, which are of no class
 _SLIPPERY = {"pad_friction": (0.5, 0.6)}  # so that a label holds at any friction
 _MIN_VISIBLE_SHARE = 0.2  # of an object's box; about a third of the object
 _SETTLING_S = 0.5
-_MIN_CLEAR_M = 0.12
+_NUMBERS_PER_SCENE = 10  # a scene gives five pictures at most
 
 
 @dataclass(frozen=True)
 class Plan:
-    """What to synthesise. A scene depends on this and on its number alone."""
+    """Scenes that are seen from above, and labelled with rectangles."""
 
     objects: tuple[str, ...]  # the sets take turns
     seed: int
@@ -54,19 +56,33 @@ class Plan:
         n = n if cell.layout == "pile" else min(n, _MAX_APART)
         return cell.model_copy(update={"n": n, "seed": self.seed})
 
+    def check(self) -> None:
+        for scene in range(len(self.objects)):
+            draw_items(cell := self.cell(scene), scene)
+            if self.with_grasps and cell.gripper_model.cup:
+                raise InputError(f"Grasp rectangles are for fingers, which {self.gripper} has not.")
+
+    def begin(self, folder: Path, scenes: int) -> Counter[str]:
+        # To Cornell's object-wise folds, a scene's pictures are of one object. Every number that
+        # may be used is listed first, so that an interrupted run's folder can be trained on.
+        with (folder / "z.txt").open("w") as index:
+            for number in range(scenes * _NUMBERS_PER_SCENE):
+                print(f"{number:04d} scene_{self.seed}_{number // _NUMBERS_PER_SCENE}", file=index)
+        return Counter(images=0, grasps=0, boxes=0)
+
+    def write_scene(self, scene: int, folder: Path) -> Counter[str]:
+        counts = Counter[str]()
+        for picture in pictures_of(self, scene):
+            write(picture, folder, scene * _NUMBERS_PER_SCENE + counts["images"])
+            counts.update(images=1, grasps=len(picture.grasps or ()), boxes=len(picture.boxes))
+        return counts
+
 
 @cache
 def _cell(objects: str, gripper: str, layout: str) -> Cell:
     return load_cell(
         objects=objects, gripper=gripper, layout=layout, mount="fixed", simulation=_SLIPPERY
     )
-
-
-@dataclass(frozen=True)
-class Picture:
-    snapshot: Snapshot
-    grasps: list[Rectangle] | None
-    boxes: list[Box]
 
 
 def pictures_of(plan: Plan, scene: int) -> Iterator[Picture]:
@@ -94,15 +110,8 @@ def _picture(
     world: World, present: list[Body], labeller: GraspLabeller | None, rng: Generator
 ) -> Picture:
     appearance.repaint(world, rng)
-    while True:  # until the camera is not right behind the arm
-        base_from_camera = appearance.move_camera(world, rng)
-        rgb, depth, geoms = world.prepare_camera().render(world.data)
-        if np.median(depth) > _MIN_CLEAR_M:
-            break
-    owner_of_geom = np.zeros(world.model.ngeom + 1, np.uint8)
-    for number, body in enumerate(world.bodies, start=1):
-        owner_of_geom[body.geoms] = number
-    owners = owner_of_geom[geoms]
+    base_from_camera, (rgb, depth, geoms) = appearance.render_from_anywhere(world, rng)
+    owners = world.owners(geoms)
 
     def view_of(color: Array, metres: Array) -> View:
         frame = Frame(color, metres, INTRINSICS, base_from_camera)

@@ -1,6 +1,7 @@
 """Pictures on disk: Cornell's files for the grasps, and roLabelImg's for the boxes."""
 
 import io
+from dataclasses import dataclass
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -8,9 +9,18 @@ import numpy as np
 from PIL import Image
 
 from grasp_core.files import write_atomically
-from grasp_learning.synthesis.scenes import Picture
+from grasp_core.rectangle import Rectangle
+from grasp_learning.data.example import Box
+from grasp_perception.learned.snapshot import Snapshot
 
 _TABLE_DEPTH_M = 1.0  # a picture is orthographic, so any distance would do
+
+
+@dataclass(frozen=True)
+class Picture:
+    snapshot: Snapshot
+    grasps: list[Rectangle] | None
+    boxes: list[Box]
 
 
 def write(picture: Picture, folder: Path, number: int) -> None:

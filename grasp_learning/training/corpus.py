@@ -3,12 +3,12 @@
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 
 from grasp_core.errors import InputError
 from grasp_learning.data import Example, read_folder, split, usual_split
+from grasp_learning.data.example import Labels
 from grasp_learning.training.settings import Settings
 
 _MAX_VALIDATION = 100  # images of each folder
@@ -26,21 +26,17 @@ class Corpus:
         return [example for source in self.training for example in source]
 
     @property
-    def classes(self) -> tuple[str, ...]:
-        boxes = (box for example in self.examples for box in example.boxes or ())
-        return tuple(sorted({box.rectangle.label for box in boxes}))
-
-    @property
     def fingerprint(self) -> str:
         """It changes with the labels, and with the names and sizes of the files."""
         digest = hashlib.sha256()
         for it in self.examples:
             files = [(file.name, file.stat().st_size) for file in (it.image, it.depth) if file]
             digest.update(ascii((files, it.grasps, it.boxes)).encode())
+            digest.update(ascii((it.camera, it.poses, it.parcels)).encode() if it.camera else b"")
         return f"{len(self.examples)} ({digest.hexdigest()[:8]})"
 
 
-def gather(settings: Settings, labels: Literal["grasps", "boxes"]) -> Corpus:
+def gather(settings: Settings, labels: Labels) -> Corpus:
     """Validation takes a tenth of each folder, from beside the held-out fold."""
     if settings.shares and len(settings.shares) != len(settings.folders):
         raise InputError(f"Give one share for each of the {len(settings.folders)} folders.")

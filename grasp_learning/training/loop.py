@@ -13,7 +13,6 @@ from torch.nn.parallel import DistributedDataParallel
 from torch.utils.data import DataLoader, Dataset
 
 from grasp_core.errors import GraspError
-from grasp_learning.data.augment import Crop
 from grasp_learning.data.feed import Feed
 from grasp_learning.networks.base import Net, Recipe
 from grasp_learning.training.optimizer import Optimizer, rate_at
@@ -83,7 +82,7 @@ class Loop:
 
     def _batches(
         self, keys: Iterable[tuple[int, int]]
-    ) -> Iterator[tuple[tuple[int, int], Tensor, list[Crop]]]:
+    ) -> Iterator[tuple[tuple[int, int], Tensor, list[Any]]]:
         order = list(keys)
         loader = DataLoader(
             cast(Dataset[Any], self._feed),

@@ -4,7 +4,6 @@ import time
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from statistics import fmean
 from tempfile import TemporaryFile
 from typing import Any, Protocol
 
@@ -13,13 +12,11 @@ import torch
 
 from grasp_core.errors import InputError
 from grasp_learning.data.feed import Feed, preload
-from grasp_learning.evaluation.grasps import accuracy
-from grasp_learning.evaluation.scoring import answer, score_boxes
 from grasp_learning.export import export
 from grasp_learning.networks import network_class
-from grasp_learning.networks.base import Net, Recipe
+from grasp_learning.networks.base import Recipe
 from grasp_learning.training import checkpoint, curves
-from grasp_learning.training.corpus import Corpus, gather
+from grasp_learning.training.corpus import gather
 from grasp_learning.training.loop import Loop
 from grasp_learning.training.settings import Settings
 from grasp_learning.training.starting import choose_design, earlier_weights, load_start
@@ -40,9 +37,11 @@ class Run:
         kind = network_class(settings.network)
         self._folder, self._team = folder, team
         self.corpus = corpus = gather(settings, kind.labels)
-        design = choose_design(settings, corpus.classes if kind.labels == "boxes" else ())
+        design = choose_design(settings, corpus.examples)
         if design.channels == "depth" and not all(example.depth for example in corpus.examples):
             raise InputError("A network for depth alone needs depth with every image.")
+        if kind.fixed_side and settings.sides:
+            raise InputError(f"The crops of {design.network} have one size. Leave --side out.")
         self._recipe = recipe = _amended(kind.recipes[design.size], settings)
         if recipe.batch % team.shards or recipe.batch < 2 * team.shards:
             raise InputError(f"The batch must be {team.shards} equal parts of 2 or more.")
@@ -59,8 +58,8 @@ class Run:
         self._feed = Feed(
             corpus.training,
             corpus.shares,
-            preload([*corpus.examples, *chain(*corpus.validation.values())]),
-            kind.crops,
+            preload([*corpus.examples, *chain(*corpus.validation.values())], kind.cropper),
+            kind.cropper,
             design.channels,
             recipe.sides,
             recipe.batch // team.shards,
@@ -84,7 +83,9 @@ class Run:
             if self._team.rank == 0:
                 row = {"epoch": epoch + 1, "seconds": time.monotonic() - start}
                 row |= {f"loss {name}": loss for name, loss in losses.items()}
-                self.history.append(row | _validate(self._net, self.corpus))
+                for folder, examples in self.corpus.validation.items():
+                    row[f"score {folder}"] = self._net.score(examples)
+                self.history.append(row)
                 checkpoint.write(self._checkpoint, *self._state, self.history)
                 curves.write(self._folder, self.history)
                 watcher.on_epoch(self.history[-1])
@@ -104,13 +105,3 @@ def _amended(recipe: Recipe, settings: Settings) -> Recipe:
     if earlier_weights(settings):
         recipe = replace(recipe, rate=recipe.rate * _FINE_TUNING_SHARE)
     return replace(recipe, **asked)
-
-
-def _validate(net: Net, corpus: Corpus) -> dict[str, float]:
-    network, scores = net.as_network(), {}
-    for folder, examples in corpus.validation.items():
-        if net.labels == "grasps":
-            scores[f"score {folder}"] = accuracy(answer(network, examples, views=1))
-        else:
-            scores[f"score {folder}"] = fmean([*score_boxes(network, examples).values()] or [0])
-    return scores

@@ -1,6 +1,6 @@
 """A network as it is before its first step: new, from ImageNet, or from weights to fine-tune."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import torch
@@ -9,13 +9,15 @@ from torch import Tensor
 
 from grasp_core.errors import InputError
 from grasp_core.files import one_line, validate
+from grasp_learning.data import Example
 from grasp_learning.export import read_parameters
 from grasp_learning.networks import network_class
 from grasp_learning.networks.base import Net
 from grasp_learning.training.settings import Settings
 from grasp_perception.learned.weights import SHIPPED, Design, open_network
 
-_IMAGENET = "timm/{}.a1_in1k"
+_IMAGENET = {name: f"timm/{name}.a1_in1k" for name in ("resnet18", "resnet34", "resnet50")}
+_IMAGENET["vgg19"] = "timm/vgg19.tv_in1k"
 _DEPTH_FILTER_SHARE = 0.5
 
 
@@ -26,7 +28,7 @@ def earlier_weights(settings: Settings) -> Path | None:
     return SHIPPED / f"{settings.network}.onnx" if shipped else Path(settings.init).expanduser()
 
 
-def choose_design(settings: Settings, classes: tuple[str, ...]) -> Design:
+def choose_design(settings: Settings, examples: Sequence[Example]) -> Design:
     """Weights to fine-tune bring their own size, channels and options."""
     kind = network_class(settings.network)
     recipe = kind.recipes[size := settings.size or "compact"]
@@ -34,20 +36,17 @@ def choose_design(settings: Settings, classes: tuple[str, ...]) -> Design:
         network=settings.network, size=size, channels=recipe.channels, options=dict(recipe.options)
     )
     if path := earlier_weights(settings):
-        usual = open_network(path).design
-        if usual.network != settings.network:
-            raise InputError(f"{path} holds weights of {usual.network}, not {settings.network}.")
-    options = validate(kind.Options, usual.options | settings.options, "--option").model_dump()
-    design = Design(
-        network=settings.network,
-        size=settings.size or usual.size,
-        channels=settings.channels or usual.channels,
-        classes=usual.classes if set(classes) <= set(usual.classes) else classes,
-        options=options,
-    )
-    if path and design.model_copy(update={"classes": usual.classes}) != usual:
+        usual = open_network(path, [settings.network]).design
+    asked = {
+        "size": settings.size or usual.size,
+        "channels": settings.channels or usual.channels,
+        "options": validate(
+            kind.Options, usual.options | settings.options, "--option"
+        ).model_dump(),
+    }
+    if path and any(value != getattr(usual, key) for key, value in asked.items()):
         raise InputError(f"{path} fixes the size, the channels and the options. Leave them out.")
-    return design
+    return Design.model_validate(dict(usual) | asked | kind.learnt_from(examples, usual))
 
 
 def load_start(net: Net, settings: Settings) -> None:
@@ -60,20 +59,20 @@ def load_start(net: Net, settings: Settings) -> None:
         net.load_state_dict(_from_imagenet(net, *source), strict=False)
 
 
-def _from_imagenet(net: Net, resnet: str, names: Mapping[str, str]) -> dict[str, Tensor]:
+def _from_imagenet(net: Net, backbone: str, names: Mapping[str, str]) -> dict[str, Tensor]:
     from huggingface_hub import hf_hub_download
 
     try:
-        theirs = load_file(hf_hub_download(_IMAGENET.format(resnet), "model.safetensors"))
+        theirs = load_file(hf_hub_download(_IMAGENET[backbone], "model.safetensors"))
     except Exception as error:  # the hub's errors share no other base
         raise InputError(
-            f"Cannot download {_IMAGENET.format(resnet)}: {one_line(error)} "
+            f"Cannot download {_IMAGENET[backbone]}: {one_line(error)} "
             "Without a network, use --init shipped or --init scratch."
         ) from None
-    color = theirs["conv1.weight"]
+    color = theirs[first := "features.0.weight" if backbone == "vgg19" else "conv1.weight"]
     grey = color.sum(dim=1, keepdim=True)
     firsts = {1: grey, 3: color, 4: torch.cat([color, _DEPTH_FILTER_SHARE * grey], dim=1)}
-    theirs["conv1.weight"] = firsts[net.planes]
+    theirs[first] = firsts[net.planes]
     return {
         key: theirs[name + key.removeprefix(prefix)]
         for key in net.state_dict()

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from grasp_core.frame import depth_noise
 from grasp_core.grasp import Detection, Grasp
 from grasp_core.gripper import GripperModel
 from grasp_core.height_map import HeightMap
@@ -10,9 +11,12 @@ from grasp_core.pose import Array, Pose
 from grasp_perception.view import View
 
 _MARGIN_M = 0.002  # around the lip, for calibration error
-_MAX_ROUGHNESS_M = 0.0018  # RMS about the patch's plane, the depth's own noise included
-_MAX_TILT_RAD = np.radians(35)
-_ROOMY_M = 0.012  # this far inside a flat area, the edges no longer matter
+_MIN_ROUGHNESS_M = 0.0018  # RMS about a patch's plane that is always allowed, noise included
+_NOISE_ALLOWANCE = 1.0  # further off, this many of the depth's deviations are
+_MAX_TILT_RAD = np.radians(50)
+_ROOMY_M = 0.003  # this far inside a flat area, the score is half
+_LEVER_M = 0.02  # and so it is this far from the area's middle, where the load is balanced,
+_LOWER_M = 0.04  # or this far under the highest area
 _APART_M = 0.015
 _MAX_GRASPS = 20
 
@@ -27,18 +31,18 @@ class Planar:
         heights = view.heights
         level, slope_x, slope_y, roughness = _fit_planes(heights, self._radius)
         tilt = np.arctan(np.hypot(slope_x, slope_y))
-        flat = (view.targets & (roughness < _MAX_ROUGHNESS_M) & (tilt < _MAX_TILT_RAD)).astype(
-            np.uint8
-        )
+        noise = depth_noise(heights.table_from_camera.position[2] - level)
+        smooth = roughness < np.maximum(_MIN_ROUGHNESS_M, _NOISE_ALLOWANCE * noise)
+        flat = (view.targets & smooth & (tilt < _MAX_TILT_RAD)).astype(np.uint8)
         if not flat.any():
             return Detection([], {"no flat patch for the cup": 1})
 
-        # Deep inside a flat area is also near the middle of the face, where the load is balanced.
+        _, areas, _, middles = cv2.connectedComponentsWithStats(flat)
+        rows, columns = np.indices(flat.shape)
+        lever = np.hypot(columns - middles[areas, 0], rows - middles[areas, 1]) * heights.cell
         inside = cv2.distanceTransform(flat, cv2.DIST_L2, 3) * heights.cell
-        scores = inside / (inside + _ROOMY_M / 4) * np.cos(tilt) ** 2
-        scores *= (1 - 0.5 * (roughness / _MAX_ROUGHNESS_M) ** 2) * (
-            0.8 + 0.2 * level / level[flat > 0].max()
-        )
+        scores = inside / (inside + _ROOMY_M) * np.cos(tilt) / (1 + (lever / _LEVER_M) ** 2)
+        scores /= 1 + (level[flat > 0].max() - level).clip(min=0) / _LOWER_M
         scores = np.where(flat, scores, 0).astype(np.float32)
 
         camera_from_table, grasps = heights.table_from_camera.inverse(), list[Grasp]()

@@ -11,19 +11,18 @@ from grasp_core.rectangle import Rectangle
 from grasp_perception.learned import voting
 from grasp_perception.learned.decoding import decode_boxes, maps_of
 from grasp_perception.learned.snapshot import Snapshot
-from grasp_perception.learned.weights import Network, load_networks
+from grasp_perception.learned.weights import NETWORKS, Network, load_networks
 
-# Each planar detector's networks. The last one gives the grasps.
-NETWORKS = {"ppm": ("ppm",), "centernet": ("centernet",), "roi": ("roi_boxes", "roi_grasps")}
-BOX_VIEWS = 4
-
+_PLANAR = ("ppm", "centernet", "roi")
+_BOX_VIEWS = 4
 _GRASPS_PER_VIEW = 20
 _EDGE_PX = 40  # a grasp is trusted less within this of the edge, which may cut its object off
 
 
 def networks_of(detector: str, weights: str | Path | None = None) -> list[Network]:
-    if (name := detector.strip().lower()) not in NETWORKS:
-        raise UnknownNameError("detector of rectangles", detector, NETWORKS)
+    """The last one gives the grasps."""
+    if (name := detector.strip().lower()) not in _PLANAR:
+        raise UnknownNameError("detector of rectangles", detector, _PLANAR)
     return load_networks(NETWORKS[name], weights)
 
 
@@ -40,16 +39,14 @@ def find_grasps(
     return [grasp.moved(cv2.invertAffineTransform(matrix)) for grasp in found]
 
 
-def find_boxes(
-    network: Network, snapshot: Snapshot, lowest_vote: float, views: int = BOX_VIEWS
-) -> list[Rectangle]:
+def find_boxes(network: Network, snapshot: Snapshot, lowest_vote: float) -> list[Rectangle]:
     """The objects of the network's classes: best first, in the picture's own pixels."""
 
     def find(view: Snapshot) -> list[Rectangle]:
         return decode_boxes(network(view), network.design.classes, lowest_vote)
 
     small, matrix = snapshot.reduced()
-    found = voting.agreed_boxes(voting.collect(find, small, views))
+    found = voting.agreed_boxes(voting.collect(find, small, _BOX_VIEWS))
     return [box.moved(cv2.invertAffineTransform(matrix)).long_edge_first() for box in found]
 
 

@@ -13,12 +13,21 @@ from pydantic import Field
 from grasp_core.errors import InputError
 from grasp_core.files import Model, read_bytes, validate
 from grasp_core.pose import Array
+from grasp_core.workpiece import Workpiece
+from grasp_perception.learned.photo import Photo
 from grasp_perception.learned.snapshot import Channels, Snapshot
 
 FORMAT = 1
 METADATA_KEY = "grasp_design"
 SHIPPED = Path(__file__).parents[1] / "weights"
 MAX_BYTES = 2_000_000_000
+NETWORKS = {  # of each learned detector, in the order that they run
+    "ppm": ("ppm",),
+    "centernet": ("centernet",),
+    "roi": ("roi_boxes", "roi_grasps"),
+    "dope": ("dope",),
+    "parcel": ("parcel_boxes", "parcel_corners", "parcel_refine"),
+}
 
 
 class Design(Model):
@@ -29,6 +38,8 @@ class Design(Model):
     size: str
     channels: Channels
     classes: tuple[str, ...] = ()
+    workpieces: tuple[Workpiece, ...] = ()  # dope's, one for each class
+    anchors: tuple[tuple[float, float], ...] = ()  # parcel_boxes', in pixels
     options: dict[str, Any] = Field(default_factory=dict)
 
 
@@ -38,7 +49,7 @@ class Network:
     run: Callable[[Array], Array]
     file: Path | None = None
 
-    def __call__(self, snapshot: Snapshot) -> Array:
+    def __call__(self, snapshot: Snapshot | Photo) -> Array:
         return self.run(snapshot.tensor(self.design.channels)[None])[0]
 
 
@@ -50,24 +61,23 @@ def load_networks(names: Sequence[str], weights: str | Path | None = None) -> li
         path = Path(weights).expanduser()
         files = [path / f"{name}.onnx" for name in names] if path.is_dir() else [path]
         for file in filter(Path.exists, files):
-            network = open_network(file)
-            if network.design.network not in names:
-                raise InputError(
-                    f"{file} holds weights of {network.design.network}, not {' or '.join(names)}."
-                )
+            network = open_network(file, names)
             own[network.design.network] = network
         if not own:
             raise InputError(f"There are no weights at {' or '.join(map(str, files))}.")
     return [own.get(name) or open_network(SHIPPED / f"{name}.onnx") for name in names]
 
 
-def open_network(path: Path) -> Network:
+def open_network(path: Path, names: Sequence[str] = ()) -> Network:
+    """With `names`, it must be one of those networks."""
     session = _session(read_bytes(path, MAX_BYTES), path)
     try:
         described = json.loads(session.get_modelmeta().custom_metadata_map[METADATA_KEY])
     except (KeyError, ValueError):
         raise InputError(f"{path} is another program's network: grasp train makes ours.") from None
     design = validate(Design, described, path)
+    if names and design.network not in names:
+        raise InputError(f"{path} holds weights of {design.network}, not {' or '.join(names)}.")
     return Network(design, lambda batch: session.run(None, {"image": batch})[0], path)
 
 

@@ -1,0 +1,79 @@
+"""`dope`: find each known workpiece's pose, and take it across its axis near its centre of mass."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from grasp_core.errors import UnknownNameError
+from grasp_core.grasp import Detection
+from grasp_core.gripper import GripperModel
+from grasp_core.pose import Array
+from grasp_core.rectangle import Rectangle
+from grasp_core.workpiece import ObjectPose
+from grasp_perception.learned.fitting import Fitter
+from grasp_perception.learned.weights import NETWORKS, load_networks
+from grasp_perception.poses.locating import locate
+from grasp_perception.view import View
+
+_SHIFTS = (0, -0.1, 0.1, -0.2, 0.2, -0.3, 0.3)  # of its length, from the centre of mass
+_LEVER_M = 0.025  # a grasp this far from the centre of mass has half the score
+_ROOM_M = (0.03, 0.016)  # between the open fingers, beside the workpiece
+_TIGHT_TRUST = 0.8
+_MAX_RISE = np.sin(np.radians(50))  # of an axis that still counts as lying
+_ON_TOP_M = 0.008
+_BURIED_TRUST = 0.02  # if it were covered all over
+
+
+class Dope:
+    def __init__(
+        self, gripper: GripperModel, weights: str | Path | None = None, target: str | None = None
+    ) -> None:
+        (self._network,) = load_networks(NETWORKS["dope"], weights)
+        self._gripper, self._fitter = gripper, Fitter(gripper)
+        named = {name.lower(): name for name in self._network.design.classes}
+        self._target = target and named.get(target.strip().lower())
+        if target and not self._target:
+            raise UnknownNameError("target", target, named.values())
+
+    def locate(self, view: View) -> list[ObjectPose]:
+        return locate(self._network, view.frame, view.heights.table_from_camera)
+
+    def propose(self, view: View) -> Detection:
+        wanted = [it for it in view.objects if self._target in (None, "", it.workpiece.name)]
+        if not wanted:
+            return Detection([], {f"no {self._target or 'workpiece'} in sight": 1})
+        rectangles = [each for found in wanted for each in self._across(found, view)]
+        return self._fitter.fit(rectangles, view.heights)
+
+    def _across(self, found: ObjectPose, view: View) -> Iterator[Rectangle]:
+        """In metres on the table."""
+        workpiece, heights, pad = found.workpiece, view.heights, self._gripper.face.width
+        pose = heights.table_from_camera @ found.pose
+        points, center = pose.apply(workpiece.points), pose.apply(workpiece.center)[:2]
+        above = heights.sample(heights.surface, points[:, :2], 0) - points[:, 2]
+        covered = np.mean(above > min(workpiece.size) * 1.2 + _ON_TOP_M)
+        for axis, length in _lying_axes(pose.rotation, workpiece.size):
+            closing = np.array([-axis[1], axis[0]])
+            along, across = ((points[:, :2] - center) @ np.column_stack([axis, closing])).T
+            for shift in length * np.array(_SHIFTS):
+                if not (between := across[np.abs(along - shift) < pad / 2]).size:
+                    continue
+                x, y = center + shift * axis + (between.min() + between.max()) / 2 * closing
+                score = found.score * _BURIED_TRUST**covered / (1 + (shift / _LEVER_M) ** 2)
+                if not view.heights.sample(view.targets, np.array([x, y]), False):
+                    continue
+                for rank, room in enumerate(_ROOM_M):
+                    opening, angle = np.ptp(between) + room, np.arctan2(closing[1], closing[0])
+                    trust = score * _TIGHT_TRUST**rank
+                    yield Rectangle(x, y, opening, pad, angle, trust, workpiece.name)
+
+
+def _lying_axes(rotation: Array, size: tuple[float, ...]) -> Iterator[tuple[Array, float]]:
+    """The direction on the table and the length of the longest lying axis, and of any other that
+    is nearly as long."""
+    lying = [axis for axis in range(3) if abs(rotation[2, axis]) < _MAX_RISE]
+    for axis in lying:
+        if size[axis] > 0.7 * max(size[other] for other in lying):
+            level = np.linalg.norm(rotation[:2, axis])
+            yield rotation[:2, axis] / level, size[axis] * float(level)

@@ -1,0 +1,1 @@
+"""Parcels: their boxes, the corners of their upper faces, and those faces in space."""

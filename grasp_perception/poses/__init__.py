@@ -1,0 +1,1 @@
+"""The poses of known workpieces: from colour, then refined on depth."""
