@@ -83,11 +83,17 @@ def map_workspace(frame: Frame, workspace: Volume) -> HeightMap:
 
 
 def map_heights(
-    frame: Frame, table_from_camera: Pose, low: Array, high: Array, tallest: float = 0.0
+    frame: Frame,
+    table_from_camera: Pose,
+    low: Array,
+    high: Array,
+    tallest: float = 0.0,
+    limit: float = MAX_HEIGHT_M,
 ) -> HeightMap:
     """The map of the region from `low` to `high`, each x, y in the table frame.
 
     What gives no depth may be as high as the highest thing seen or, if it is wide, as `tallest`.
+    What is higher than `limit` is mapped where it would be at that height.
 
     A point is in or behind what the camera saw when the pixel that it projects to shows
     something at least as high. Each level plane projects by a homography, so sweeping the levels
@@ -104,9 +110,10 @@ def map_heights(
     inside = valid & (x > origin[0]) & (x < high[0] + _MARGIN_M)
     inside &= (y > origin[1]) & (y < high[1] + _MARGIN_M)
     top = max(float(heights[inside].max(initial=0)), _MIN_UNKNOWN_HEIGHT_M)
-    top = max(_LEVEL_M, min(top, MAX_HEIGHT_M, 0.9 * table_from_camera.position[2]))
+    top = max(_LEVEL_M, min(top, limit, 0.9 * table_from_camera.position[2]))
     noise = _table_noise(heights[inside])
-    likely, highest, unknown = _fill_holes(heights, valid, top, noise)
+    unseen_top = min(top, MAX_HEIGHT_M)
+    likely, highest, unknown = _fill_holes(heights, valid, unseen_top, noise)
 
     image_from_table = camera_matrix @ table_from_camera.inverse().as_matrix()[:3]
 
@@ -124,7 +131,7 @@ def map_heights(
 
     blind = at_level(unknown.astype(np.uint8), 0, outside=1) > 0
     surface = np.zeros((rows, columns), np.float32)
-    ceiling = np.where(blind, top, 0).astype(np.float32)
+    ceiling = np.where(blind, unseen_top, 0).astype(np.float32)
     step = max(_LEVEL_M, top / _MAX_LEVELS)
     for level in np.arange(0, top, step).tolist():
         seen = at_level(likely, level, outside=0)

@@ -7,6 +7,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from grasp_core.frame import depth_noise
 from grasp_core.grasp import Detection, Grasp, lift
 from grasp_core.gripper import GripperModel
 from grasp_core.pose import Array, Pose
@@ -64,15 +65,18 @@ class GraspFilter:
             if (self._outline.at(gap) @ tool.rotation[2]).min() + tool.position[2] < clearance:
                 return "hits the table"
 
-        if cup := self._gripper.cup:  # its last millimetres are meant to touch
-            tool = tool.advanced(-cup.press - _LIP_GAP_M)
+        between = grasp.pose.apply(self._between_pads(grasp.opening))
+        if cup := self._gripper.cup:  # it is meant to touch, and the depth ripples about the face
+            distance = heights.table_from_camera.position[2] - grasp.pose.position[2]
+            ripple = 2 * float(depth_noise(distance))
+            tool = tool.advanced(-cup.press - max(_LIP_GAP_M, ripple))
+            between += ripple * tool.rotation[:, 2]
         swept = _sweep(tool.apply(self._outline.at(grasp.opening)), tool, float(ceiling.max()))
         blocked = swept[swept[:, 2] < heights.sample(ceiling, swept[:, :2], ceiling.max())]
         if len(blocked):
             seen = blocked[:, 2] < heights.sample(surface, blocked[:, :2], 0)
             return "hits an object" if seen.any() else "enters unseen space"
 
-        between = grasp.pose.apply(self._between_pads(grasp.opening))
         solid = between[:, 2] < heights.sample(heights.surface, between[:, :2], 0)
         if not solid.any():
             return "nothing between the fingers"

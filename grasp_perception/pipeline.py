@@ -19,14 +19,15 @@ class Pipeline:
     def __init__(self, proposer: Proposer, gripper: GripperModel, workspace: Volume | None) -> None:
         self._proposer = proposer
         self._filter = GraspFilter(gripper)
-        self._workspace = workspace
+        self._workspace, self._cup = workspace, bool(gripper.cup)
 
     def detect(self, frame: Frame, mask: Array | None = None) -> Detection:
         if mask is not None and mask.shape != frame.depth.shape:
             raise InputError(f"The mask's shape is {mask.shape}, the image's {frame.depth.shape}.")
         if not frame.depth.any():
             return Detection([], {"no depth": 1})
-        heights = map_workspace(frame, self._workspace) if self._workspace else map_support(frame)
+        workspace = self._workspace
+        heights = map_workspace(frame, workspace) if workspace else map_support(frame, self._cup)
         if heights is None:
             return Detection([], {"no support plane": 1})
         view = View(frame, heights, heights.objects())

@@ -3,7 +3,7 @@
 import numpy as np
 
 from grasp_core.frame import Frame
-from grasp_core.height_map import HeightMap, map_heights, thinned_points
+from grasp_core.height_map import MAX_HEIGHT_M, HeightMap, map_heights, thinned_points
 from grasp_core.pose import Array, Pose
 
 _SAMPLE_WIDTH_PX = 48
@@ -16,10 +16,14 @@ _MAX_TILT_RAD = np.radians(20)  # from a known "up"
 _MAX_OBLIQUITY_RAD = np.radians(75)  # between the plane's normal and the optical axis
 _MAX_RANGE = 1.6  # times the plane's median depth
 _BORDER_M = 0.03
+_MAX_STACK_M = 1.5
 
 
-def map_support(frame: Frame) -> HeightMap | None:
-    """The map over the visible part of the plane that the objects rest on, if there is one."""
+def map_support(frame: Frame, stacks: bool = False) -> HeightMap | None:
+    """The map over the visible part of the plane that the objects rest on, if there is one.
+
+    `stacks` may be tall and hide much of the plane, so for them it takes in all that is above it.
+    """
     points = thinned_points(frame, _SAMPLE_WIDTH_PX)[0].reshape(-1, 3)
     points = points[points[:, 2] > 0]
     if len(points) < _MIN_POINTS:
@@ -31,9 +35,12 @@ def map_support(frame: Frame) -> HeightMap | None:
         table_from_camera = _fit_frame(points[on_plane])
         heights = table_from_camera.apply(points)[:, 2]
         on_plane = np.abs(heights) < _TOLERANCE_PER_M * points[:, 2]
-    near = on_plane & (points[:, 2] < _MAX_RANGE * np.median(points[on_plane, 2]))
+    near = (on_plane | stacks & (heights > 0)) & (
+        points[:, 2] < _MAX_RANGE * np.median(points[on_plane, 2])
+    )
     low, high = np.percentile(table_from_camera.apply(points[near])[:, :2], (0.5, 99.5), axis=0)
-    return map_heights(frame, table_from_camera, low - _BORDER_M, high + _BORDER_M)
+    limit = _MAX_STACK_M if stacks else MAX_HEIGHT_M
+    return map_heights(frame, table_from_camera, low - _BORDER_M, high + _BORDER_M, limit=limit)
 
 
 def _find_plane(points: Array, base_from_camera: Pose | None) -> Array:

@@ -59,9 +59,9 @@ def carton(size: Array, board: Color, rng: Generator) -> Item:
     return Item(ITEM, float(mass), 1.0, solids, friction=rng.uniform(*FRICTION), skin=skin)
 
 
-def _faces() -> list[tuple[int, int, int, int]]:
+def _faces() -> list[tuple[int, ...]]:
     """Each face's axis and side, and the axes that run right and down in its print."""
-    return [(axis, side, *{0, 1, 2} - {axis}) for axis, side in product(range(3), (-1, 1))]
+    return [(axis, side, *sorted({0, 1, 2} - {axis})) for axis, side in product(range(3), (-1, 1))]
 
 
 def _unfolded(size: Array) -> tuple[Array, Array, Array]:

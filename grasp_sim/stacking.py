@@ -56,7 +56,7 @@ def _places(
         x, y = rng.uniform(-0.5, 0.5, 2) * (room[:2] - reach)
         outline, middle = (
             Rectangle(x, y, size[0], size[1], turn),
-            Rectangle(x, y, *size[:2] / 5, turn),
+            Rectangle(x, y, size[0] / 5, size[1] / 5, turn),
         )
         under = [other for other in laid if outline.grown(_GAP_M).jaccard(other.outline)]
         layer = 1 + max((other.layer for other in under), default=0)

@@ -9,7 +9,8 @@ from grasp_execution.model import Part
 
 _LIP_POINTS = 16
 _BEAD_M = 0.002
-_SOFT = {"solref": [0.01, 1], "solimp": [0.9, 0.95, 0.001, 0.5, 2]}
+# Soft by their impedance: with a longer time constant, a load creeps off the cup on a curve.
+_SOFT = {"solref": [0.004, 1], "solimp": [0.7, 0.8, 0.001, 0.5, 2]}
 _REACH_M = 0.004  # the vacuum draws the lip across a gap this wide
 _WAVINESS_M = 0.0015  # of the surface under the lip, about its own plane
 _MAX_TILT_RAD = np.radians(20)

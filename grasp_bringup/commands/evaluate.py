@@ -20,6 +20,9 @@ def evaluate(
     fold: Annotated[int | None, Option(help="Score only this fold, 0 to 4.")] = None,
     depth: Annotated[bool, Option(help="Use the images' depth, where they have any.")] = True,
     views: Annotated[int, Option(min=1, max=8, help="Turns and mirrors that vote on a grasp.")] = 8,
+    close_up: Annotated[
+        bool, Option(help="For dope: take the second look, or EPnP's pose.")
+    ] = True,
     out: Annotated[Path | None, Option(help="A new folder for the plot and the misses.")] = None,
     grad_cam: Annotated[bool, Option("--grad-cam", help="Draw attention there too.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
@@ -30,6 +33,7 @@ def evaluate(
     from grasp_learning import data
     from grasp_learning.evaluation import parcels, poses, report
     from grasp_perception.learned.weights import NETWORKS, load_networks
+    from grasp_perception.poses.finder import PoseFinder
 
     if (name := detector.strip().lower()) not in NETWORKS:
         raise UnknownNameError("learned detector", detector, NETWORKS)
@@ -48,7 +52,8 @@ def evaluate(
     with progress_bar("Images", len(examples)) as update:
         on_image = partial(update, advance=1)
         if name == "dope":
-            summary, as_text = poses.score(networks[0], examples, out, on_image), _poses_as_text
+            finder = PoseFinder(*networks[: 2 if close_up else 1])
+            summary, as_text = poses.score(finder, examples, out, on_image), _poses_as_text
         elif name == "parcel":
             summary, as_text = parcels.score(networks, examples, out, on_image), _parcels_as_text
         else:

@@ -13,7 +13,8 @@ from typer import Argument, Option
 from grasp_bringup.progress import progress_bar
 
 _NETWORKS = (
-    "ppm, centernet, roi_boxes, roi_grasps, dope, parcel_boxes, parcel_corners or parcel_refine."
+    "ppm, centernet, roi_boxes, roi_grasps, dope, dope_close, parcel_boxes, parcel_corners or "
+    "parcel_refine."
 )
 _SHARE = "How often a folder is drawn from; one for each.  [default: the root of its size]"
 _INIT = "imagenet, scratch, or weights to fine-tune: shipped or an ONNX file."

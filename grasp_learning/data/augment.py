@@ -29,6 +29,11 @@ class Crop:
     grasps: Sequence[Rectangle]
     boxes: Sequence[Box]
 
+    @property
+    def nbytes(self) -> int:
+        rgb, heights = self.snapshot.rgb, self.snapshot.heights
+        return rgb.nbytes + (0 if heights is None else heights.nbytes)
+
 
 def augment(
     whole: Crop, side: int, keep_depth: bool, rng: Generator, middle: Array | None = None

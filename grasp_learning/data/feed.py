@@ -3,27 +3,37 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from joblib import Parallel, delayed
 from numpy.random import Generator
 
+from grasp_core.errors import InputError
 from grasp_core.pose import Array
 from grasp_learning.data.example import Example
 from grasp_perception.learned.snapshot import Channels
 
 _MEMORY_BYTES = 3_000_000_000
+_MAX_DRAWS = 2000
+
+T = TypeVar("T")
 
 
 class Cropper(Protocol):
-    """What it gives has a `snapshot`, and the labels that its network's losses read."""
-
     def load(self, example: Example) -> Any:
-        """The whole picture, at the size that the network sees it."""
+        """The whole picture, at the size that the network sees it. It tells its `nbytes`."""
 
     def crop(self, draw: Callable[[], Any], side: int, channels: Channels, rng: Generator) -> Any:
-        """`draw` gives a whole picture at random."""
+        """A `snapshot` with the labels that the losses read. `draw` gives a whole picture."""
+
+
+def draw_one(draw: Callable[[], Sequence[T]], what: str, rng: Generator) -> T:
+    """Any member of the first of its results that has one."""
+    for _ in range(_MAX_DRAWS):
+        if drawn := draw():
+            return drawn[int(rng.integers(len(drawn)))]
+    raise InputError(f"Hardly any of the images has {what}.")
 
 
 def preload(examples: Sequence[Example], cropper: Cropper) -> dict[Example, Any]:
@@ -32,8 +42,7 @@ def preload(examples: Sequence[Example], cropper: Cropper) -> dict[Example, Any]
     wholes: Iterable[Any] = parallel(delayed(cropper.load)(example) for example in examples)
     kept, used = {}, 0
     for example, whole in zip(examples, wholes, strict=True):
-        used += sum(image.nbytes for image in vars(whole.snapshot).values() if image is not None)
-        if used < _MEMORY_BYTES:
+        if (used := used + whole.nbytes) < _MEMORY_BYTES:
             kept[example] = whole
     return kept
 
@@ -61,5 +70,5 @@ class Feed:
 
     def _draw(self, rng: Generator) -> Any:
         source = self.sources[rng.choice(len(self.sources), p=self.shares)]
-        example = source[rng.integers(len(source))]
+        example = source[int(rng.integers(len(source)))]
         return self.loaded.get(example) or self.cropper.load(example)

@@ -36,7 +36,7 @@ def read_folder(folder: Path) -> DataSet:
     if not images and not photos:
         raise InputError(
             f"{folder} holds no labels. Give a folder with Cornell's pcdNNNNcpos.txt, "
-            f"Jacquard's K_ID_grasps.txt, VOC's XML or {photo_labels.SUFFIX} files, and their images."
+            f"Jacquard's K_ID_grasps.txt, VOC's XML or *{photo_labels.SUFFIX}, and their images."
         )
     object_ids = _object_ids(images, listing)
     examples, skipped = [], 0

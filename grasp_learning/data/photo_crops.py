@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from grasp_core.errors import InputError
 from grasp_core.pose import Array
 from grasp_learning.data.example import Example
+from grasp_learning.data.feed import draw_one
 from grasp_perception.learned.photo import NEUTRAL, Photo, moved
 from grasp_perception.learned.snapshot import Channels
 from grasp_perception.parcels import corners
@@ -33,14 +33,21 @@ class Keypoints:
 
 
 @dataclass(frozen=True)
-class PoseCrop:
+class _Labelled:
     snapshot: Photo
+
+    @property
+    def nbytes(self) -> int:
+        return self.snapshot.pixels.nbytes
+
+
+@dataclass(frozen=True)
+class PoseCrop(_Labelled):
     objects: Sequence[Keypoints]
 
 
 @dataclass(frozen=True)
-class ParcelCrop:
-    snapshot: Photo
+class ParcelCrop(_Labelled):
     boxes: Array  # (n, 4): left, top, right, bottom
     faces: Array  # (n, 4, 2)
     complete: Array
@@ -48,8 +55,7 @@ class ParcelCrop:
 
 
 @dataclass(frozen=True)
-class FaceCrop:
-    snapshot: Photo
+class FaceCrop(_Labelled):
     face: Array  # (4, 2), clockwise on screen
 
 
@@ -76,7 +82,7 @@ class PoseCrops:
             replace(each, labelled=moved(each.labelled, matrix), alike=moved(each.alike, matrix))
             for each in whole.objects
         ]
-        return PoseCrop(_retouch(whole.snapshot.cropped(matrix, side), channels, rng), objects)
+        return PoseCrop(retouch(whole.snapshot.cropped(matrix, side), channels, rng), objects)
 
 
 class _Parcels:
@@ -103,7 +109,7 @@ class BoxCrops(_Parcels):
         faces = moved(whole.faces, matrix)
         inside = np.ptp(faces.clip(0, side), axis=1) / np.ptp(faces, axis=1).clip(min=1)
         labels = cut.reshape(-1, 4), faces, whole.complete * inside.prod(axis=1)
-        photo = _retouch(whole.snapshot.cropped(matrix, side), channels, rng)
+        photo = retouch(whole.snapshot.cropped(matrix, side), channels, rng)
         counted = whole.counted & (shown >= _MIN_IN_CROP)
         return ParcelCrop(photo, *(each[shown > 0] for each in (*labels, counted)))
 
@@ -117,13 +123,11 @@ class FaceCrops(_Parcels):
     def crop(
         self, draw: Callable[[], ParcelCrop], side: int, channels: Channels, rng: Generator
     ) -> FaceCrop:
-        for _ in range(10_000):
+        def usable() -> list[tuple[ParcelCrop, int]]:
             whole = draw()
-            if len(usable := np.flatnonzero(whole.complete >= _MIN_COMPLETE)):
-                break
-        else:
-            raise InputError(f"Hardly a face is labelled as {_MIN_COMPLETE} complete or more.")
-        index = usable[rng.integers(len(usable))]
+            return [(whole, i) for i, share in enumerate(whole.complete) if share >= _MIN_COMPLETE]
+
+        whole, index = draw_one(usable, "a parcel whose face shows well enough", rng)
         face, box = whole.faces[index], whole.boxes[index]
         if self.second_stage:
             edges = np.array([face[1] - face[0], face[3] - face[0]])
@@ -136,7 +140,7 @@ class FaceCrops(_Parcels):
         matrix = corners.crop_around(rough[order])
         face = moved(face[order], matrix)
         (a, b), (c, d) = face[2] - face[0], face[3] - face[1]
-        photo = _retouch(whole.snapshot.cropped(matrix, corners.SIDE_PX), channels, rng)
+        photo = retouch(whole.snapshot.cropped(matrix, corners.SIDE_PX), channels, rng)
         return FaceCrop(photo, face if a * d > b * c else face[::-1])
 
 
@@ -149,7 +153,7 @@ def _framing(photo: Photo, middles: list[Array], turn: Array, side: int, rng: Ge
     return np.column_stack([linear, side * rng.uniform(0.32, 0.68, 2) - linear @ focus])
 
 
-def _retouch(photo: Photo, channels: Channels, rng: Generator) -> Photo:
+def retouch(photo: Photo, channels: Channels, rng: Generator) -> Photo:
     """Exposure, white balance, saturation, blur and noise; and depth as soft as real stereo's."""
     saturation, gain, lift, relief, blur, noise, dull = rng.random(7).tolist()
     saturation, gain = 0.45 + 0.8 * saturation, 0.6 + 0.7 * gain
@@ -167,6 +171,6 @@ def _retouch(photo: Photo, channels: Channels, rng: Generator) -> Photo:
         soft = cv2.GaussianBlur(pixels[..., 3], (0, 0), 5 * dull - 2.3)
         pixels[..., 3] = cv2.warpAffine(soft, shift, soft.shape, borderMode=cv2.BORDER_REPLICATE)
     if noise < 0.25:
-        grain = rng.standard_normal(pixels.shape, dtype=np.float32) * np.float32(24 * noise)
-        pixels = cv2.add(pixels, grain, dtype=cv2.CV_8U)
+        grain = np.asarray(rng.standard_normal(pixels.shape, dtype=np.float32))
+        pixels = cv2.add(pixels, grain * (24 * noise), dtype=cv2.CV_8U)
     return Photo(pixels)

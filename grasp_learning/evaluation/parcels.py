@@ -50,7 +50,8 @@ def score(
             sure = [box for box in boxes if box.confidence >= MIN_CONFIDENCE]
             outlines = [moved(it, back) for it in find_corners(networks[1:], photo, sure)]
             rgb, depth = example.images()
-            frame = Frame(rgb, depth, example.camera) if example.camera and example.depth else None
+            assert example.camera
+            frame = None if depth is None else Frame(rgb, depth, example.camera)
             for label in (label for label in labels if label.complete >= _MIN_COMPLETE):
                 shares = overlaps(np.array([label.box]), edges[: len(sure)])[0]
                 outline = (

@@ -1,7 +1,7 @@
 """How far estimated poses are from the true ones: ADD, ADD-S, and the areas under their curves."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -16,8 +16,7 @@ from grasp_core.pose import Pose
 from grasp_core.workpiece import ObjectPose, Workpiece
 from grasp_learning.data import Example
 from grasp_learning.data.photo_labels import MIN_VISIBLE_WORKPIECE, Placed
-from grasp_perception.learned.weights import Network
-from grasp_perception.poses.finder import find_poses
+from grasp_perception.poses.finder import PoseFinder
 
 MAX_ERROR_M = 0.1
 
@@ -51,79 +50,91 @@ def area(distances: Sequence[float]) -> float:
     return float(np.mean(1 - np.minimum(distances or [inf], MAX_ERROR_M) / MAX_ERROR_M))
 
 
-def errors(
-    network: Network,
+@dataclass
+class Errors:
+    color: list[Error] = field(default_factory=list)
+    refined: list[Error] = field(default_factory=list)
+    unmatched: int = 0  # estimates from colour that answer for no true workpiece
+
+
+def measure(
+    finder: PoseFinder,
     examples: Sequence[Example],
     refine: bool = False,
     on_image: Callable[[], None] = lambda: None,
-) -> dict[str, list[Error]]:
-    """From `color` alone and, if asked, `refined` on the depth of the images that have any."""
-    results: dict[str, list[Error]] = {"color": [], "refined": [], "false": []}
+) -> Errors:
+    """From colour alone and, if asked, refined on the depth of the images that have any."""
+    errors = Errors()
     for example in examples:
-        (rgb, depth), camera = example.images(), example.camera
+        (rgb, depth), camera, truths = example.images(refine), example.camera, example.poses or ()
         assert camera
-        estimates = find_poses(network, rgb, camera)
-        own, false = _match([found for found, _ in estimates], example.poses or ())
-        results["color"] += own
-        results["false"] += false
-        if refine and depth is not None:
+        estimates = finder.find(rgb, camera)
+        own, unmatched = match([found for found, _ in estimates], truths)
+        errors.color += own
+        errors.unmatched += unmatched
+        if depth is not None:
             frame = Frame(rgb, depth, camera)
             better = [replace(it, pose=keys.refine(it.pose, frame).pose) for it, keys in estimates]
-            results["refined"] += _match(better, example.poses or ())[0]
+            errors.refined += match(better, truths)[0]
         on_image()
-    return results
+    return errors
 
 
-def _match(
-    found: Sequence[ObjectPose], truths: Sequence[Placed]
-) -> tuple[list[Error], list[Error]]:
-    """Each estimate answers for one true workpiece of its class at most. Second come the
-    estimates that answer for none."""
-    apart = np.full((len(found), len(truths)), 1.0)
-    for (row, column), _ in np.ndenumerate(apart):
-        it, true = found[row], truths[column]
-        if it.workpiece.name == true.workpiece.name:
-            near = np.linalg.norm(it.pose.position - true.label.position) < 3 * MAX_ERROR_M
-            apart[row, column] = add_s(true.workpiece, it.pose, true.label.pose) if near else 1
-    apart = np.minimum(apart, MAX_ERROR_M)
-    pairs = {
-        c: r
-        for r, c in zip(*linear_sum_assignment(apart), strict=True)
-        if apart[r, c] < MAX_ERROR_M
-    }
-    own = []
-    for column, true in enumerate(truths):
+def match(found: Sequence[ObjectPose], truths: Sequence[Placed]) -> tuple[list[Error], int]:
+    """Each estimate answers for one true workpiece of its class at most. Second comes the number
+    of estimates that answer for none."""
+    apart = np.array([[_apart(it, true) for it in found] for true in truths])
+    apart = apart.reshape(len(truths), len(found))
+    pairs = zip(*linear_sum_assignment(apart), strict=True)
+    answers = {row: column for row, column in pairs if apart[row, column] < MAX_ERROR_M}
+    errors = []
+    for row, true in enumerate(truths):
         error = Error(true.workpiece.name)
-        if (row := pairs.get(column)) is not None:
-            plain = add(true.workpiece, found[row].pose, true.label.pose)
-            error = replace(error, add=plain, add_s=float(apart[row, column]))
+        if row in answers:
+            plain = add(true.workpiece, found[answers[row]].pose, true.label.pose)
+            error = replace(error, add=plain, add_s=float(apart[row, answers[row]]))
         if true.label.visible >= MIN_VISIBLE_WORKPIECE:
-            own.append(error)
-    return own, [Error(it.workpiece.name) for r, it in enumerate(found) if r not in pairs.values()]
+            errors.append(error)
+    return errors, len(found) - len(answers)
+
+
+def _apart(found: ObjectPose, true: Placed) -> float:
+    """ADD-S, up to the limit."""
+    reach = MAX_ERROR_M + np.linalg.norm(true.workpiece.size)
+    if found.workpiece.name != true.workpiece.name:
+        return MAX_ERROR_M
+    if np.linalg.norm(found.pose.position - true.label.position) > reach:
+        return MAX_ERROR_M
+    return min(add_s(true.workpiece, found.pose, true.label.pose), MAX_ERROR_M)
 
 
 def score(
-    network: Network, examples: Sequence[Example], out: Path | None, on_image: Callable[[], None]
+    finder: PoseFinder, examples: Sequence[Example], out: Path | None, on_image: Callable[[], None]
 ) -> dict[str, Any]:
     """The accuracy is the area under the ADD-S curve from colour alone."""
     examples = [example for example in examples if example.poses is not None]
     named = {it.workpiece.name for example in examples for it in example.poses or ()}
-    if unknown := named - set(network.design.classes):
+    known = [workpiece.name for workpiece in finder.workpieces]
+    if unknown := named - set(known):
         raise InputError(
-            f"These weights know {', '.join(network.design.classes)}, not "
+            f"These weights know {', '.join(known)}, not "
             f"{', '.join(sorted(unknown))}. Give --weights that were trained on those."
         )
-    results = errors(network, examples, True, on_image)
-    if not results["color"]:
+    errors = measure(finder, examples, True, on_image)
+    if not errors.color:
         raise InputError("None of those images shows half of a workpiece with a labelled pose.")
-    summary: dict[str, Any] = {"images": len(examples), "objects": len(results["color"])}
-    summary["unmatched_estimates"] = len(results.pop("false"))
-    summary |= {way: _summarise(each) for way, each in results.items() if each}
+    ways = {"color": errors.color, "refined": errors.refined}
+    scores = {way: _summarise(each) for way, each in ways.items() if each}
     if out:
-        _plot(
-            {way: summary[way]["curves"] for way in results if way in summary}, out / "curves.png"
-        )
-    return {"accuracy": summary["color"]["add_s_area"], **summary}
+        _plot({way: each["curves"] for way, each in scores.items()}, out / "curves.png")
+    return {
+        "accuracy": scores["color"]["add_s_area"],
+        "images": len(examples),
+        "objects": len(errors.color),
+        "unmatched_estimates": errors.unmatched,
+        "close_up": finder.close is not None,
+        **scores,
+    }
 
 
 def _summarise(errors: Sequence[Error]) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from grasp_learning.networks.base import Net
 from grasp_learning.networks.centernet import CenterNet
 from grasp_learning.networks.deeplab import DeepLab
 from grasp_learning.networks.dope import Dope
+from grasp_learning.networks.dope_close import DopeClose
 from grasp_learning.networks.parcel_boxes import ParcelBoxes
 from grasp_learning.networks.parcel_corners import FineCorners, RoughCorners
 from grasp_learning.networks.ppm import Ppm
@@ -16,6 +17,7 @@ NETWORKS: dict[str, type[Net]] = {
     "roi_boxes": RotatedYolo,
     "roi_grasps": DeepLab,
     "dope": Dope,
+    "dope_close": DopeClose,
     "parcel_boxes": ParcelBoxes,
     "parcel_corners": RoughCorners,
     "parcel_refine": FineCorners,

@@ -11,12 +11,14 @@ from torch import Tensor, nn
 from grasp_core.files import Model
 from grasp_core.pose import Array
 from grasp_learning.data.example import Example, Labels
-from grasp_learning.data.feed import Cropper
+from grasp_learning.data.feed import Cropper, Feed, preload
 from grasp_learning.data.rectangle_crops import RectangleCrops
 from grasp_learning.evaluation.grasps import accuracy
 from grasp_learning.evaluation.scoring import answer
 from grasp_perception.learned.snapshot import PLANES, Channels
 from grasp_perception.learned.weights import Design, Network
+
+_SCORED_CROPS = 400
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,14 @@ class Net(nn.Module, ABC):
     def score(self, examples: Sequence[Example]) -> float:
         """What a run watches its progress by, from 0 to 1."""
         return accuracy(answer(self.as_network(), examples, views=1))
+
+    def on_crops(self, examples: Sequence[Example]) -> tuple[Tensor, list[Any]]:
+        """Its output for some training crops of the images, always the same ones, and those."""
+        loaded, channels = preload(examples, self.cropper), self.design.channels
+        sides = self.recipes[self.design.size].sides
+        feed = Feed([examples], [1], loaded, self.cropper, channels, sides, _SCORED_CROPS, 0)
+        images, crops = feed[0, 0]
+        return torch.from_numpy(self.as_network().run(images)), crops
 
     def attended(self) -> list[nn.Module]:
         """The layers whose output Grad-CAM weighs, for the planar networks."""

@@ -25,6 +25,7 @@ from grasp_perception.poses.beliefs import (
     STRIDE_PX,
     cell_centers,
 )
+from grasp_perception.poses.finder import PoseFinder
 
 _VGG19 = (64, 64, 0, 128, 128, 0, 256, 256, 256, 256, 0, 512, 512)  # its first ten; 0 is a pooling
 _SIGMA_PX = 6.0
@@ -140,7 +141,8 @@ class Dope(Net):
         return {name: _WEIGHTS[name] * part @ shares for name, part in parts.items()}
 
     def score(self, examples: Sequence[Example]) -> float:
-        return poses.area([it.add_s for it in poses.errors(self.as_network(), examples)["color"]])
+        finder = PoseFinder(self.as_network())
+        return poses.area([it.add_s for it in poses.measure(finder, examples).color])
 
     def imagenet(self) -> tuple[str, Mapping[str, str]] | None:
         vgg = self.options.backbone == "vgg19"

@@ -1,8 +1,14 @@
 """Small parts that several networks use."""
 
+from itertools import pairwise
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+
+REGRESSOR_WIDTH = 256
+
+_REGRESSOR_WIDTHS = (32, 48, 48, 80, 80, 112, 112)  # each new width halves the size
 
 
 class _FullPrecisionConv(nn.Conv2d):
@@ -43,3 +49,21 @@ def readout(inputs: int, outputs: int, bias: float = 0.0, kernel: int = 1) -> nn
 
 def enlarge(features: Tensor, factor: int, mode: str = "bilinear") -> Tensor:
     return functional.interpolate(features, scale_factor=factor, mode=mode)
+
+
+def regressor(
+    planes: int, shape: tuple[int, int], activation: nn.Module, scale: int = 1
+) -> nn.Module:
+    """From a crop of that shape to one cell of REGRESSOR_WIDTH features. `scale` widens it."""
+    widths = [planes, *(scale * width for width in _REGRESSOR_WIDTHS)]
+    return nn.Sequential(
+        *(
+            conv(a, b, stride=1 if a == b else 2, activation=activation)
+            for a, b in pairwise(widths)
+        ),
+        conv(widths[-1], 64, 1, activation=activation),
+        nn.Conv2d(64, REGRESSOR_WIDTH, (shape[0] // 16, shape[1] // 16), bias=False),
+        nn.BatchNorm2d(REGRESSOR_WIDTH),
+        activation,
+        conv(REGRESSOR_WIDTH, REGRESSOR_WIDTH, 1, activation=activation),
+    )

@@ -92,12 +92,12 @@ class ParcelBoxes(Net):
                     truths.append((*(low + high) / 2, *(high - low), crop.complete[box]))
         images, rows = torch.tensor(owned, dtype=torch.long).view(-1, 2).T
         found, true = output[images, rows], output.new_tensor(truths).view(-1, 5)
-        targets = (output.new_tensor(each) for each in (wanted, counted))
+        objectness, weight = output.new_tensor(wanted), output.new_tensor(counted)
         sums = {
             "box": (
                 1 - complete_iou(found[:, :2] - true[:, :2], found[:, 2:4], true[:, 2:4])
             ).sum(),
-            "object": cross_entropy(output[..., 4], *targets, reduction="sum"),
+            "object": cross_entropy(output[..., 4], objectness, weight, reduction="sum"),
             "complete": cross_entropy(found[:, 5], true[:, 4], reduction="sum"),
         }
         return {name: _WEIGHTS[name] * sums[name] / max(len(truths), 1) for name in sums}
@@ -123,7 +123,7 @@ class ParcelBoxes(Net):
 
 
 def cluster_anchors(sizes: Array, count: int = _ANCHORS) -> Array:
-    """(count, 2), small to large: k-means on boxes' widths and heights, with 1 - IoU as distance."""
+    """(count, 2), small to large: k-means on widths and heights, with 1 - IoU as distance."""
     by_area = sizes[np.argsort(sizes.prod(axis=1))]
     anchors = by_area[((np.arange(count) + 0.5) / count * len(sizes)).astype(int)].astype(float)
     for _ in range(_CLUSTERING_ROUNDS):

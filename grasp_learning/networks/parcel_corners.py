@@ -1,7 +1,6 @@
 """`parcel`'s cascade: one network finds a face's corners in its box, and a second refines them."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import ClassVar
 
 import numpy as np
@@ -13,17 +12,14 @@ from grasp_core.files import Model
 from grasp_learning.data import Example
 from grasp_learning.data.photo_crops import FaceCrop, FaceCrops
 from grasp_learning.networks.base import Net, Recipe
-from grasp_learning.networks.layers import conv, readout
+from grasp_learning.networks.layers import REGRESSOR_WIDTH, readout, regressor
 from grasp_perception.learned.weights import Design
 from grasp_perception.parcels.corners import SIDE_PX, SQUARE_PX, UNIT_PX
 
-_WIDTHS = (24, 48, 48, 80, 80, 112, 112)
-_HIDDEN = 192
 _SLOPE = 0.5
 _RELATIONSHIP = 4.0  # the weight of squared radians beside distances in the output's unit
 _EPSILON = 1e-6
 _NEAR_PX = 2.0  # in a crop
-_SCORED_CROPS = 400
 
 
 class RoughCorners(Net):
@@ -38,35 +34,19 @@ class RoughCorners(Net):
 
     def __init__(self, design: Design) -> None:
         super().__init__(design)
-        widths = [self.planes, *(width * (1 if self.compact else 2) for width in _WIDTHS)]
-        self.layers = nn.Sequential(
-            *(
-                conv(*pair, stride=2 if pair[0] != pair[1] else 1, activation=nn.LeakyReLU(_SLOPE))
-                for pair in pairwise(widths)
-            ),
-            nn.Conv2d(widths[-1], _HIDDEN, SIDE_PX // 16, bias=False),  # a fully connected layer
-            nn.BatchNorm2d(_HIDDEN),
-            nn.LeakyReLU(_SLOPE),
-            conv(_HIDDEN, _HIDDEN, 1, activation=nn.LeakyReLU(_SLOPE)),
-            readout(_HIDDEN, 8),
-        )
+        shape, scale = (SIDE_PX, SIDE_PX), 1 if self.compact else 2
+        self.layers = regressor(self.planes, shape, nn.LeakyReLU(_SLOPE, inplace=True), scale)
+        self.last = readout(REGRESSOR_WIDTH, 8)
 
     def forward(self, image: Tensor) -> Tensor:
-        return self.layers(image).float()
+        return self.last(self.layers(image)).float()
 
     def losses(self, output: Tensor, crops: Sequence[FaceCrop]) -> dict[str, Tensor]:
         return {"corners": root_mean_square(*_matched(output, crops)).mean()}
 
     def score(self, examples: Sequence[Example]) -> float:
         """The share of corners that it finds within two of a crop's pixels."""
-        wholes, rng = [self.cropper.load(each) for each in examples], np.random.default_rng(0)
-        channels = self.design.channels
-        crops = [
-            self.cropper.crop(lambda: wholes[rng.integers(len(wholes))], SIDE_PX, channels, rng)
-            for _ in range(_SCORED_CROPS)
-        ]
-        output = self.as_network().run(np.stack([it.snapshot.tensor(channels) for it in crops]))
-        found, true = _matched(torch.from_numpy(output), crops)
+        found, true = _matched(*self.on_crops(examples))
         return float(((found - true).norm(dim=2) * UNIT_PX < _NEAR_PX).float().mean())
 
 

@@ -84,7 +84,8 @@ def _of_a_kind(rng: Generator) -> list[Item]:
 def _strangers(cell: Cell, scene: int, rng: Generator) -> list[Item]:
     """Things that are no parcels: small ones, and planks, plinths and cabinets."""
     small = draw_items(cell.model_copy(update={"objects": procedural.NAME, "n": _STRANGERS}), scene)
-    sizes = np.exp(rng.uniform(*np.log(_FURNITURE_M), (_FURNITURE, 3)))
+    low, high = np.log(_FURNITURE_M)
+    sizes = np.exp(rng.uniform(low, high, (_FURNITURE, 3)))
     return [
         *(replace(item, scale=item.scale * rng.uniform(1, 2)) for item in small),
         *(Item("furniture", 1, solids=(Solid(box=tuple(size)),)) for size in sizes),

@@ -7,7 +7,7 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor
 
-from grasp_core.errors import InputError
+from grasp_core.errors import InputError, UnknownNameError
 from grasp_core.files import one_line, validate
 from grasp_learning.data import Example
 from grasp_learning.export import read_parameters
@@ -31,7 +31,9 @@ def earlier_weights(settings: Settings) -> Path | None:
 def choose_design(settings: Settings, examples: Sequence[Example]) -> Design:
     """Weights to fine-tune bring their own size, channels and options."""
     kind = network_class(settings.network)
-    recipe = kind.recipes[size := settings.size or "compact"]
+    if (size := settings.size or "compact") not in kind.recipes:
+        raise UnknownNameError(f"size of {settings.network}", size, kind.recipes)
+    recipe = kind.recipes[size]
     usual = Design(
         network=settings.network, size=size, channels=recipe.channels, options=dict(recipe.options)
     )
@@ -53,7 +55,7 @@ def load_start(net: Net, settings: Settings) -> None:
     if path := earlier_weights(settings):
         parameters = read_parameters(path)
         if open_network(path).design.classes != net.design.classes:
-            parameters = {k: v for k, v in parameters.items() if not k.startswith("readouts.")}
+            parameters = {k: v for k, v in parameters.items() if not k.startswith("readouts")}
         net.load_state_dict(parameters, strict=False)
     elif settings.init == "imagenet" and (source := net.imagenet()):
         net.load_state_dict(_from_imagenet(net, *source), strict=False)

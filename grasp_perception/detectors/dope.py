@@ -13,6 +13,7 @@ from grasp_core.rectangle import Rectangle
 from grasp_core.workpiece import ObjectPose
 from grasp_perception.learned.fitting import Fitter
 from grasp_perception.learned.weights import NETWORKS, load_networks
+from grasp_perception.poses.finder import PoseFinder
 from grasp_perception.poses.locating import locate
 from grasp_perception.view import View
 
@@ -29,15 +30,15 @@ class Dope:
     def __init__(
         self, gripper: GripperModel, weights: str | Path | None = None, target: str | None = None
     ) -> None:
-        (self._network,) = load_networks(NETWORKS["dope"], weights)
+        self._finder = PoseFinder(*load_networks(NETWORKS["dope"], weights))
         self._gripper, self._fitter = gripper, Fitter(gripper)
-        named = {name.lower(): name for name in self._network.design.classes}
+        named = {it.name.lower(): it.name for it in self._finder.workpieces}
         self._target = target and named.get(target.strip().lower())
         if target and not self._target:
             raise UnknownNameError("target", target, named.values())
 
     def locate(self, view: View) -> list[ObjectPose]:
-        return locate(self._network, view.frame, view.heights.table_from_camera)
+        return locate(self._finder, view.frame, view.heights.table_from_camera)
 
     def propose(self, view: View) -> Detection:
         wanted = [it for it in view.objects if self._target in (None, "", it.workpiece.name)]

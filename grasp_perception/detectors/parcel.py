@@ -1,11 +1,13 @@
 """`parcel`: the cup goes to the middle of the most complete parcel that has nothing on top."""
 
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
 import numpy as np
 
+from grasp_core.frame import Frame
 from grasp_core.grasp import Detection, Grasp
 from grasp_core.gripper import GripperModel
 from grasp_core.height_map import thinned_points
@@ -36,51 +38,57 @@ class Parcel:
         self._radius = gripper.face.width / 2
 
     def propose(self, view: View) -> Detection:
-        frame, table_from_camera = view.frame, view.heights.table_from_camera
+        frame, up = view.frame, view.heights.table_from_camera.rotation[2]
         photo, matrix = Photo.take(frame.rgb, frame.depth, frame.intrinsics)
         if not (boxes := find_boxes(self._boxes, photo, MIN_CONFIDENCE)):
             return Detection([], {"no parcel in sight": 1})
         whole = [box for box in boxes if box.complete >= _MIN_COMPLETE]
         rejected = Counter({"partly hidden": len(boxes) - len(whole)})
         whole = sorted(whole, key=lambda box: -box.confidence * box.complete)[:_CANDIDATES]
-        cloud = thinned_points(frame, _CLOUD_WIDTH_PX)[0].reshape(-1, 3)
-        back, up, free = cv2.invertAffineTransform(matrix), table_from_camera.rotation[2], []
+        back, cloud = cv2.invertAffineTransform(matrix), _Cloud(frame, up)
+        surer, free = list[Face](), list[tuple[Face, float]]()
         for box, corners in zip(whole, find_corners(self._stages, photo, whole), strict=True):
             face = fit_face(moved(corners, back), frame)
             if face is None or face.flat < _MIN_FLAT:
                 rejected["no flat face"] += 1
-            elif face.normal @ up < np.cos(_MAX_TILT_RAD):
-                rejected["face too steep"] += 1
-            elif face.inside(face.middle[None])[0] < self._radius + _EDGE_M:
-                rejected["face too small for the cup"] += 1
-            elif (
-                _load_on(face, cloud, up, frame.intrinsics.fx / frame.intrinsics.width)
-                > _MAX_LOAD_M2
-            ):
-                rejected["something on top"] += 1
+                continue
+            if reason := self._objection(face, surer, cloud):
+                rejected[reason] += 1
             else:
                 free.append((face, box.confidence * box.complete * face.flat * (face.normal @ up)))
-        top = max((face.middle @ up for face, _ in free), default=0)
-        grasps = [
-            Grasp(
-                _facing(face),
-                0.0,
-                float(score / (1 + (top - face.middle @ up) / _LOWER_M)),
-                label="parcel",
-            )
-            for face, score in free
-        ]
+            surer.append(face)
+        top, grasps = max((face.middle @ up for face, _ in free), default=0), []
+        for face, score in free:
+            score /= 1 + (top - face.middle @ up) / _LOWER_M
+            grasps.append(Grasp(_facing(face), 0.0, float(score), label="parcel"))
         return Detection(grasps, rejected)
 
+    def _objection(self, face: Face, surer: Sequence[Face], cloud: "_Cloud") -> str | None:
+        if face.normal @ cloud.up < np.cos(_MAX_TILT_RAD):
+            return "face too steep"
+        if face.inside(face.middle[None])[0] < self._radius + _EDGE_M:
+            return "face too small for the cup"
+        for other in surer:  # such as two flush parcels taken for one, whose middle is their seam
+            level = abs((face.middle - other.middle) @ other.normal) < other.tolerance
+            if level and other.inside(face.middle[None])[0] > -self._radius:
+                return "on a surer face"
+        return "something on top" if cloud.area_over(face) > _MAX_LOAD_M2 else None
 
-def _load_on(face: Face, cloud: Array, up: Array, focal_per_width: float) -> float:
-    """The area of what the camera sees straight above the face."""
-    rises = (cloud @ face.normal.astype(np.float32) - face.middle @ face.normal) / (
-        face.normal @ up
-    )
-    above = (rises > 2 * face.tolerance) & (cloud[:, 2] > 0)
-    over = face.inside(cloud[above] - rises[above, None] * up) > _RIM_M
-    return float(((cloud[above][over, 2] / (focal_per_width * _CLOUD_WIDTH_PX)) ** 2).sum())
+
+class _Cloud:
+    """All that the camera sees, thinned, in the optical frame."""
+
+    def __init__(self, frame: Frame, up: Array) -> None:
+        points, matrix = thinned_points(frame, _CLOUD_WIDTH_PX)
+        self._points, self._focal, self.up = points[points[..., 2] > 0], matrix[0, 0], up
+
+    def area_over(self, face: Face) -> float:
+        """Of what is straight above the face. A taller neighbour hides some of it, but is not."""
+        rises = (self._points @ face.normal - face.middle @ face.normal) / (face.normal @ self.up)
+        above = rises > 2 * face.tolerance
+        points = self._points[above]
+        over = face.inside(points - rises[above, None] * self.up) > _RIM_M
+        return float(((points[over, 2] / self._focal) ** 2).sum())
 
 
 def _facing(face: Face) -> Pose:

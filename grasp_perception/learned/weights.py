@@ -25,7 +25,7 @@ NETWORKS = {  # of each learned detector, in the order that they run
     "ppm": ("ppm",),
     "centernet": ("centernet",),
     "roi": ("roi_boxes", "roi_grasps"),
-    "dope": ("dope",),
+    "dope": ("dope", "dope_close"),
     "parcel": ("parcel_boxes", "parcel_corners", "parcel_refine"),
 }
 

@@ -65,7 +65,8 @@ def find_instances(output: Array, min_score: float) -> list[Instance]:
     found = (
         _assemble(it, corners[owners == i], table[owners == i]) for i, it in enumerate(centers)
     )
-    return sorted(filter(None, found), key=lambda instance: -instance.score)
+    sure = [instance for instance in found if instance and instance.score >= min_score]
+    return sorted(sure, key=lambda instance: -instance.score)
 
 
 def _peaks(belief: Array, cells: Array, fields: Array) -> Array:

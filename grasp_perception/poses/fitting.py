@@ -72,7 +72,8 @@ class Keypoints:
             pose = Pose(pose.rotation, pose.position * _DISTANCE_RATIOS[votes.argmax()])
             for scale in _DEPTH_SCALES_M:
                 by_depth = _depth_equations(pose, points, normals, frame, scale)
-                pose = _step(pose, *map(np.concatenate, zip(by_depth, self._equations(pose))))
+                both = zip(by_depth, self._equations(pose), strict=True)
+                pose = _step(pose, *map(np.concatenate, both))
         placed = pose.apply(points)
         depths = _readings(placed, frame)
         beyond = depths - placed[:, 2]

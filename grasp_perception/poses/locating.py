@@ -7,8 +7,7 @@ import numpy as np
 from grasp_core.frame import Frame
 from grasp_core.pose import Pose
 from grasp_core.workpiece import ObjectPose
-from grasp_perception.learned.weights import Network
-from grasp_perception.poses.finder import find_poses
+from grasp_perception.poses.finder import PoseFinder
 from grasp_perception.poses.fitting import Keypoints
 
 _MIN_ON = 0.06  # of the surface in sight, with readings that agree
@@ -20,11 +19,11 @@ _RESTING_TRUST = 0.5
 _SAME_PLACE = 0.6  # of the thinnest side
 
 
-def locate(network: Network, frame: Frame, table_from_camera: Pose) -> list[ObjectPose]:
+def locate(finder: PoseFinder, frame: Frame, table_from_camera: Pose) -> list[ObjectPose]:
     """Best first. Colour alone is a centimetre or so off in distance, and takes a larger
     look-alike for a nearer workpiece, so depth or the table has to bear each pose out."""
     located: list[ObjectPose] = []
-    for estimate, keypoints in find_poses(network, frame.rgb, frame.intrinsics):
+    for estimate, keypoints in finder.find(frame.rgb, frame.intrinsics):
         found = _confirmed(estimate, keypoints, frame, table_from_camera)
         if found and not any(_same(found, other) for other in located):
             located.append(found)

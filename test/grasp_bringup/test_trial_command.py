@@ -56,6 +56,13 @@ def test_two_trials_at_once_clear_their_own_tables_and_log_them(tmp_path):
         assert status(folder) == "finished"
 
 
+def test_a_stack_of_parcels_is_cleared_by_suction(grasp):
+    options = "--objects parcels --layout stacked --gripper suction --n 4 --json"
+    done = grasp(*TRIAL, *options.split())
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout)["successes"] == 4
+
+
 @pytest.mark.parametrize(
     ("victim", "number", "code", "said"),
     [

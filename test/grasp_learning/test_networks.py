@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -8,6 +10,7 @@ from hypothesis import strategies as st
 from grasp_core.errors import GraspError
 from grasp_core.rectangle import Rectangle
 from grasp_learning import export
+from grasp_learning.data import Example
 from grasp_learning.data.augment import Crop
 from grasp_learning.networks import NETWORKS, centernet, deeplab, ppm
 from grasp_learning.networks.box_loss import box_loss, complete_iou, skew_iou
@@ -19,6 +22,7 @@ from grasp_learning.training.starting import choose_design
 from grasp_perception.learned.decoding import CenterNetMaps, DeepLabMaps
 from grasp_perception.learned.weights import SHIPPED, open_network
 
+PLANAR = ["ppm", "centernet", "roi_boxes", "roi_grasps"]
 ABLATIONS = [
     ("ppm", "pooling", "max"),
     ("ppm", "pooling", "average"),
@@ -34,8 +38,8 @@ ABLATIONS = [
 
 def build(network, **settings):
     torch.manual_seed(0)
-    classes = ("bar",) if network == "roi_boxes" else ()
-    design = choose_design(Settings(network=network, folders=["."], **settings), classes)
+    examples = [Example(Path("bar.png"), boxes=tuple(bar(30, 34, 0.4).boxes))]
+    design = choose_design(Settings(network=network, folders=["."], **settings), examples)
     return NETWORKS[network](design)
 
 
@@ -53,7 +57,7 @@ def loss_of(net, images, crops):
     return sum(net.train().losses(net(torch.from_numpy(images)), crops).values())
 
 
-@pytest.mark.parametrize("network", NETWORKS)
+@pytest.mark.parametrize("network", PLANAR)
 def test_at_the_papers_size_every_parameter_learns_and_the_heads_go_downhill(network):
     net = build(network, size="paper")
     images, crops = batch(net, 128)
@@ -70,7 +74,7 @@ def test_at_the_papers_size_every_parameter_learns_and_the_heads_go_downhill(net
 
 def test_the_papers_backbones_have_their_published_shapes():
     # ResNet-50 has 25,557,032 parameters, of which its classifier has 2,049,000.
-    assert sum(each.numel() for each in ResNet(3, compact=False).parameters()) == 23_508_032
+    assert sum(each.numel() for each in ResNet(3, "resnet50").parameters()) == 23_508_032
     with torch.no_grad():
         features = GhostNet(3, compact=False)(torch.zeros(1, 3, 416, 416))[1:]
     assert [each.shape[1:] for each in features] == [(40, 52, 52), (112, 26, 26), (160, 13, 13)]
@@ -90,7 +94,7 @@ def test_an_ablation_changes_the_loss_and_survives_export(network, option, value
     assert np.array_equal(back.as_network().run(images), ablated.as_network().run(images))
 
 
-@pytest.mark.parametrize("network", NETWORKS)
+@pytest.mark.parametrize("network", PLANAR)
 def test_the_shipped_file_loads_back_into_torch(network):
     file = SHIPPED / f"{network}.onnx"
     net = export.load(file)

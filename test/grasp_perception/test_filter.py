@@ -84,6 +84,8 @@ def test_a_finger_does_not_go_where_the_camera_had_no_reading(judge):
         ("pathlib:Path", "robotiq_2f85", "not a detector"),
         ("antipodal", "suction", "planar with suction"),
         ("planar", "pneumatic", "planar with suction"),
+        ("dope", "suction", "dope, ppm or roi with fingers"),
+        ("parcel", "robotiq_2f85", "parcel or planar with suction"),
     ],
 )
 def test_a_wrong_detector_is_refused(name, gripper, message):

@@ -164,6 +164,21 @@ def test_the_topics_carry_base_frame_grasps_and_feed_every_rviz_display(tmp_path
     assert len(wanted) == 5 and {f"{namespace}/{topic}" for topic in wanted} <= offered
 
 
+def test_dope_publishes_each_pipes_pose_in_the_optical_frame(tmp_path):
+    keys = {"detector": "dope", "objects": "pipes", "layout": "scatter", "n": 2}
+    with running(tmp_path, **keys) as user:
+        heard = user.listen(messages.Detection3DArray, "detector/objects")
+        found = user.wait(lambda: heard)[0]
+        base_from_camera = user.lookup("base_link", found.header.frame_id)
+    bodies = {body.item.name: body for body in World(load_cell(**keys), 0).bodies}
+    for each in found.detections:
+        body, box = bodies.pop(each.results[0].hypothesis.class_id), each.bbox
+        pose = base_from_camera @ messages.to_pose(box.center.position, box.center.orientation)
+        assert pose.position == pytest.approx(body.pose.position, abs=0.005)
+        assert box.size.z == pytest.approx(np.ptp(body.item.skin.vertices[:, 2]))
+    assert not bodies
+
+
 def test_one_call_calibrates_a_wrist_camera_and_updates_tf(tmp_path, grasp):
     truth = load_cell().parent_from_camera
 

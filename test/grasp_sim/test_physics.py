@@ -15,6 +15,7 @@ from grasp_execution import pick
 from grasp_execution.motion import Motion
 from grasp_execution.pick import Outcome
 from grasp_sim.devices import SimulatedDevices
+from grasp_sim.items import Item, Solid
 from grasp_sim.world import World
 
 
@@ -23,7 +24,7 @@ def cell_with(friction=0.75, **overrides):
     return load_cell(layout="packed", planner="embedded", simulation=simulation, **overrides)
 
 
-def attempt(cell, item, offset=(0, 0, 0)):
+def attempt(cell, item, offset=(0, 0, 0), tilt=0):
     """Picks a block where it really is, plus `offset`. Returns the outcome and the verdict."""
     with closing(World(cell, 0, [item])) as world:
         devices = SimulatedDevices(world, cell.parent_from_camera)
@@ -31,7 +32,7 @@ def attempt(cell, item, offset=(0, 0, 0)):
         heights = map_workspace(devices.capture(), cell.workspace)
         motion.collisions.observe(heights)
         on_block = Pose.from_rpy(
-            np.add(offset, (0, 0, 0.02 if cell.gripper_model.cup else 0.006)), (np.pi, 0, 0)
+            np.add(offset, (0, 0, 0.02 if cell.gripper_model.cup else 0.006)), (np.pi + tilt, 0, 0)
         )
         opening, width = (0, 0) if cell.gripper_model.cup else (0.07, 0.04)
         grasp = Grasp(world.bodies[0].pose @ on_block, opening, 1.0, width)
@@ -76,12 +77,31 @@ def test_the_grip_holds_what_friction_allows(gripper, mass, held):
 
 
 def test_the_cup_cannot_lift_more_than_its_pull():
-    outcome, verdict = attempt(cell_with(gripper="suction"), block(2.2))
+    outcome, verdict = attempt(cell_with(gripper="suction"), block(4.4))
     assert (outcome, verdict.success) == (Outcome.DROPPED, False)
 
 
 def test_the_cup_has_no_seal_across_an_edge():
     assert attempt(cell_with(gripper="suction"), block(), offset=(0.016, 0, 0))[0] == Outcome.EMPTY
+
+
+@pytest.mark.parametrize(("gap", "outcome"), [(0, Outcome.RELEASED), (0.008, Outcome.EMPTY)])
+def test_the_cup_has_no_seal_across_a_gap(gap, outcome):
+    halves = tuple(Solid(box=(0.04, 0.06, 0.04), xyz=(s * (0.02 + gap / 2), 0, 0)) for s in (-1, 1))
+    assert attempt(cell_with(gripper="suction"), Item("pair", 0.2, solids=halves))[0] == outcome
+
+
+@pytest.mark.parametrize(("degrees", "outcome"), [(10, Outcome.RELEASED), (28, Outcome.EMPTY)])
+def test_the_cup_has_no_seal_at_a_steep_angle(degrees, outcome):
+    slab = block(0.5, (0.12, 0.12, 0.04))
+    assert attempt(cell_with(gripper="suction"), slab, tilt=np.radians(degrees))[0] == outcome
+
+
+@pytest.mark.parametrize(("lever", "held"), [(0.01, True), (0.06, False)])
+def test_the_cup_peels_off_under_too_much_torque(lever, held):
+    """Under 1 kg, 30 N of the pull are left, which hold 0.45 Nm about the lip: a lever of 46 mm."""
+    cell = cell_with(gripper="suction", speed={"tool": 0.25, "approach": 0.05, "acceleration": 1})
+    assert attempt(cell, block(1, (0.18, 0.06, 0.04)), offset=(lever, 0, 0))[1].success == held
 
 
 def test_a_finger_that_lands_on_an_object_stops_the_arm():

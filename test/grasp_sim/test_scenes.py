@@ -74,20 +74,21 @@ def test_the_referee_counts_no_success_without_a_release_and_no_delivery_of_a_lo
 @pytest.mark.parametrize(("distance", "rms_mm"), [(0.5, 0.94), (1.0, 3.8)])
 def test_depth_noise_grows_with_the_square_of_distance(distance, rms_mm):
     depth = np.full((480, 640), distance, np.float32)
-    measured = d435.measure_depth(depth, depth < 0, np.random.default_rng(0))
+    measured = d435.measure_depth(depth, depth < 0, depth < 0, np.random.default_rng(0))
     assert np.std(measured) == pytest.approx(np.hypot(rms_mm, 12**-0.5), rel=0.05)
 
 
 def test_depth_has_holes_beside_edges_and_on_metal():
     depth = np.full((480, 640), 0.6, np.float32)
     depth[200:280, 300:380] = 0.5
-    shiny = np.zeros(depth.shape, bool)
-    shiny[:100] = True
-    holes = d435.measure_depth(depth, shiny, np.random.default_rng(0)) == 0
+    shiny, polished = np.zeros((2, *depth.shape), bool)
+    shiny[:100] = polished[400:] = True
+    holes = d435.measure_depth(depth, shiny, polished, np.random.default_rng(0)) == 0
     shadow_px = 615 * 0.05 * (1 / 0.5 - 1 / 0.6)
     assert holes[240, 280:310].sum() == pytest.approx(shadow_px, abs=2)
     assert holes[240, 370:400].sum() <= 2
-    assert 0.3 < holes[:100].mean() < 0.5 and not holes[300:].any()
+    assert 0.3 < holes[:100].mean() < 0.5 and not holes[300:400].any()
+    assert 0.6 < holes[400:].mean() < 0.75
 
 
 def test_meshes_shrink_only_to_fit_and_a_concave_one_stays_concave(tmp_path):
@@ -129,3 +130,34 @@ def test_eight_tools_always_find_room_apart():
     for scene in (5, 11, 12, 13):  # the first objects placed leave no room for a later one
         world = World(cell, scene)
         assert len({body.item.name for body in world.bodies}) == 8 and not neighbours(world, 0.01)
+
+
+def test_parcels_keep_to_the_protocols_sizes_and_masses():
+    items = [
+        item for scene in range(40) for item in draw_items(load_cell(objects="parcels"), scene)
+    ]
+    edges, masses = np.array([item.solids[0].box for item in items]), [item.mass for item in items]
+    assert 0.04 <= edges.min() < 0.045 and 0.245 < edges.max() <= 0.25 and max(masses) == 1.5
+
+
+def test_a_stack_rests_in_layers_on_its_area_and_some_parcels_lean():
+    worlds = [World(load_cell(objects="parcels", layout="stacked"), scene) for scene in range(4)]
+    for world in worlds:
+        start = np.array([body.center for body in world.bodies])
+        assert (np.ptp(start[:, :2], axis=0) < (0.45, 0.55)).all()
+        assert (
+            2
+            <= sum(
+                body.bounds()[0, 2] > world.cell.workspace.min[2] + 0.03 for body in world.bodies
+            )
+            <= 5
+        )
+        world.wait(1)
+        assert np.array([body.center for body in world.bodies]) == pytest.approx(start, abs=0.003)
+    level = [np.abs(body.pose.rotation[2]).max() for world in worlds for body in world.bodies]
+    assert sum(each < np.cos(np.radians(10)) for each in level) >= 2
+
+
+def test_a_stack_needs_its_room():
+    with pytest.raises(InputError, match=r"needs a workspace of 0\.4 x 0\.5 m"):
+        World(load_cell("sim_ur5", layout="stacked"), 0)

@@ -1,0 +1,110 @@
+"""The shipped weights on simulated stacks and real cartons, and the plane fit on exact depth."""
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from simulated_frames import captured, placing, with_depth
+from table_scenes import CAMERA, box, frame_of, looking_at_origin
+
+from grasp_core import Frame, Pose, image_files
+from grasp_core.grasp import lift
+from grasp_perception import load_detector
+from grasp_perception.parcels.faces import fit_face
+from grasp_sim.cartons import carton
+
+# The upper faces in the frame of real cartons, as left, top, right and bottom. Model-labelled.
+REAL_FACES = [
+    (168, 237, 222, 303),
+    (224, 241, 278, 318),
+    (283, 245, 340, 322),
+    (342, 263, 435, 319),
+    (440, 271, 537, 328),
+    (125, 306, 220, 446),
+    (239, 326, 335, 385),
+    (339, 326, 438, 388),
+    (443, 333, 553, 395),
+    (234, 391, 330, 448),
+    (334, 398, 436, 455),
+    (454, 402, 560, 465),
+]
+
+
+def picks(sizes, poses, detector="parcel"):
+    rng = np.random.default_rng(3)
+    items = [carton(np.array(size), (0.72, 0.56, 0.4), rng) for size in sizes]
+    cell, frame, truth = captured(items=items, arrange=placing(*poses), objects="parcels")
+    found = load_detector(detector, "suction", cell.workspace).detect(frame)
+    return [lift(grasp, frame.base_from_camera).pose for grasp in found.grasps], truth
+
+
+@pytest.mark.parametrize("detector", ["parcel", "planar"])
+def test_the_cup_meets_the_middle_of_a_leaning_face_along_its_normal(detector):
+    found, [(_, true)] = picks(
+        [(0.2, 0.14, 0.06)], [Pose.from_rpy((0, 0, 0.07), (0, 0.4, 1))], detector
+    )
+    assert found[0].position == pytest.approx(true.apply((0, 0, 0.03)), abs=0.012)
+    assert found[0].rotation[:, 2] @ -true.rotation[:, 2] > np.cos(
+        0.05 if detector == "parcel" else 0.15
+    )
+
+
+def test_a_parcel_with_another_on_its_corner_is_left_for_later():
+    sizes = [(0.24, 0.2, 0.08), (0.09, 0.07, 0.05), (0.1, 0.1, 0.04)]
+    places = [(0, 0, 0.04), (0.075, 0.065, 0.105), (0, -0.19, 0.02)]
+    found, truth = picks(sizes, map(Pose.from_rpy, places))
+    expected = [
+        pose.apply((0, 0, size[2] / 2)) for size, (_, pose) in zip(sizes, truth, strict=True)
+    ]
+    assert np.array([pose.position for pose in found]) == pytest.approx(
+        np.array(expected[1:]), abs=0.005
+    )
+
+
+def test_flush_parcels_are_picked_apart_and_not_on_their_seam():
+    found, truth = picks(
+        [(0.16, 0.11, 0.07)] * 2, [Pose.from_rpy((0, y, 0.035)) for y in (-0.056, 0.056)]
+    )
+    expected = np.array([pose.apply((0, 0, 0.035)) for _, pose in truth])
+    found = np.array(sorted((pose.position for pose in found), key=lambda xyz: xyz[1]))
+    assert found == pytest.approx(expected, abs=0.006)
+
+
+@pytest.mark.parametrize(("objects", "scene"), [("pipes", 0), ("tools", 0), ("household", 1)])
+def test_other_objects_give_no_grasp(objects, scene):
+    cell, frame, _ = captured(scene, objects=objects, layout="scatter", n=6)
+    assert not load_detector("parcel", "suction", cell.workspace).detect(frame).grasps
+
+
+@given(st.floats(0, 0.6), st.floats(-1.5, 1.5), st.floats(0.5, 1.2))
+def test_the_plane_fit_is_not_tipped_by_what_lies_on_the_face(tilt, yaw, distance):
+    camera, parcel = looking_at_origin(distance, tilt), box((0.2, 0.15, 0.05), yaw=yaw)
+    frame = frame_of([parcel, box((0.05, 0.05, 0.09), 0.04, 0.02)], camera)
+    top = parcel.half_extents * [(-1, -1, 1), (1, -1, 1), (1, 1, 1), (-1, 1, 1)]
+    face = fit_face(CAMERA.project((camera.inverse() @ parcel.pose).apply(top)), frame)
+    assert camera.apply(face.middle) == pytest.approx((0, 0, 0.05), abs=0.001)
+    assert camera.rotation @ face.normal == pytest.approx((0, 0, 1), abs=0.02)
+    assert 0.6 < face.flat < 0.95
+
+
+def test_no_face_comes_from_a_twisted_outline_or_without_depth():
+    frame, square = frame_of([]), np.array([(100, 100), (200, 100), (200, 200), (100, 200)])
+    assert fit_face(square, frame) and not fit_face(square[[0, 2, 1, 3]], frame)
+    assert not fit_face(
+        square, with_depth(frame, cv2.rectangle(frame.depth, (90, 90), (210, 210), 0, -1))
+    )
+
+
+def test_the_five_best_picks_on_real_cartons_lie_well_inside_five_faces(data):
+    folder = data / "rgbd/cartons"
+    camera = image_files.read_intrinsics(folder / "camera_info.yaml", (640, 480))
+    rgb, depth = (
+        image_files.read_color(folder / "color_0.jpg"),
+        image_files.read_depth(folder / "depth_0.png"),
+    )
+    grasps = load_detector("parcel", "suction").detect(Frame(rgb, depth, camera)).grasps[:5]
+    low, high = np.hsplit(np.array(REAL_FACES), 2)
+    pixels = camera.project([grasp.pose.position for grasp in grasps])
+    off_middle = np.abs((pixels[:, None] - (low + high) / 2) / (high - low)).max(axis=2)
+    assert len(set(off_middle.argmin(axis=1))) == 5 and off_middle.min(axis=1).max() < 0.15
