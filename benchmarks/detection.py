@@ -36,14 +36,14 @@ def resized(frame: Frame, size: tuple[int, int], with_pose: bool) -> Frame:
 
 
 def main(name: str = "antipodal", objects: str = "household") -> None:
-    workspace = load_cell().workspace
+    cell = load_cell(objects=objects)
     print("objects  size         in a cell (median, worst ms)  finding the table itself")
-    for n in (1, 8, 30):
+    for n in (1, 8, 12 if cell.layout == "stacked" else 30):
         captured = frames(n, objects)
         for size in SIZES if n == 8 else SIZES[1:2]:
             cells = []
-            for volume in (workspace, None):
-                detector, durations = load_detector(name, workspace=volume), []
+            for volume in (cell.workspace, None):
+                detector, durations = load_detector(name, cell.gripper, volume), []
                 for frame in 2 * [resized(each, size, volume is not None) for each in captured]:
                     start = time.perf_counter()
                     detector.detect(frame)

@@ -22,13 +22,15 @@ class Grasp:
     width: float = 0.0  # the gap expected when the pads touch; 0 if unknown
     label: str = ""
     stamp: float = 0.0  # of the image
+    reach: float = 0.0  # how far the object extends from here; 0 if unknown
 
     def __post_init__(self) -> None:
         finite = np.isfinite(self.pose.position).all() and np.isfinite(self.pose.rotation).all()
+        finite &= 0 <= self.reach < np.inf
         if not (finite and 0 <= self.score <= 1 and 0 <= self.width <= self.opening < np.inf):
             raise InputError(
-                "A grasp needs a finite pose, a score in [0, 1] and 0 <= width <= opening; got "
-                f"score {self.score}, width {self.width} and opening {self.opening}."
+                "A grasp needs a finite pose and reach, a score in [0, 1] and 0 <= width <= "
+                f"opening; got score {self.score}, width {self.width} and opening {self.opening}."
             )
 
 

@@ -41,6 +41,11 @@ class Workpiece(Model):
         """(9, 3): the cuboid's corners, then the centre of mass, which no symmetry moves."""
         return np.vstack([CORNER_SIGNS * self.size / 2, self.center])
 
+    def same_as(self, other: "Workpiece") -> bool:
+        """Its surface's points are drawn at random, so they do not count."""
+        same = (self.name, self.symmetry.root) == (other.name, other.symmetry.root)
+        return same and bool(np.abs(self.keypoints - other.keypoints).max() < 1e-4)
+
     def look_alikes(self, camera_from_object: Pose) -> list[Pose]:
         """The poses that give the same picture. Of a round object's endless many, these are the
         ones in which a side of the cuboid squarely faces the camera."""

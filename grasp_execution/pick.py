@@ -6,6 +6,7 @@ from enum import StrEnum
 
 import numpy as np
 
+from grasp_core.cell import Cell
 from grasp_core.errors import UnreachableError
 from grasp_core.grasp import Grasp
 from grasp_core.height_map import HeightMap
@@ -19,6 +20,9 @@ _CLEARANCE_M = 0.02  # over the pile and the bin's rim
 _MAX_OBJECT_M = 0.2
 _TRACE_STEP_M = 0.004
 _BREAK_M = 0.012
+_THINNEST_M = 0.025  # of what is stacked
+_SUPPORT_SAMPLES = 60  # about 10 cm², which is more than an edge's blur
+_SUPPORT_DOUBT_M = 0.06  # what seems to carry an object may only stand beside it
 _MAX_TRIES = 20
 _HALF_TURN = Pose.from_rpy(rpy=(0, 0, np.pi))
 
@@ -87,6 +91,10 @@ def _both_ways(grasp: Grasp, view: Pose) -> list[Grasp]:
 def _plan(grasp: Grasp, heights: HeightMap, motion: Motion) -> Pick:
     cell, pile_top = motion.cell, motion.collisions.pile_top
     tool, drop = cell.gripper_model.tool_pose(grasp), cell.drop.pose
+    if grasp.reach > cell.held.radius:
+        raise UnreachableError(
+            f"The object reaches {grasp.reach:.2f} m from the tool, beyond the cell's held.radius."
+        )
     open_hand = Hand(grasp.opening)
     in_pile = replace(open_hand, touching=True)
 
@@ -96,7 +104,7 @@ def _plan(grasp: Grasp, heights: HeightMap, motion: Motion) -> Pick:
     before = tool.advanced(-float(np.clip(rise / descent, _MIN_APPROACH_M, _MAX_APPROACH_M)))
     # The object may reach down to the table, or swing about the pads until its far end is lowest.
     # The first stays above whatever the bin holds, and the second above its floor.
-    standing = min(tool.position[2] - cell.workspace.min[2], cell.held.height or np.inf)
+    standing = _standing(tool, heights, cell)
     swung = 0 if cell.gripper_model.cup else _length_beyond(grasp, heights)
     carry_height = (
         max(pile_top, cell.bin.max[2]) + max(standing, swung, cell.held.radius) + _CLEARANCE_M
@@ -113,6 +121,21 @@ def _plan(grasp: Grasp, heights: HeightMap, motion: Motion) -> Pick:
         carry.end, drop, Hand(cell.gripper_model.max_opening, touching=True)
     )
     return Pick(grasp, reach, approach, lift, carry, lower)
+
+
+def _standing(tool: Pose, heights: HeightMap, cell: Cell) -> float:
+    """How far the object may reach down. That is to the table, unless the cell says that objects
+    are lower, and something near it is high enough to be carrying it."""
+    height = tool.position[2] - cell.workspace.min[2]
+    if cell.held.height is None:
+        return height
+    ticks = np.arange(-cell.held.radius, cell.held.radius, _TRACE_STEP_M)
+    near = heights.sample(
+        heights.surface, tool.position[:2] + np.dstack(np.meshgrid(ticks, ticks)), 0
+    )
+    lower = np.sort(near[near < height - _THINNEST_M], axis=None)[::-1]
+    support = lower[_SUPPORT_SAMPLES] if len(lower) > _SUPPORT_SAMPLES else 0
+    return min(height, max(cell.held.height, height - support + _SUPPORT_DOUBT_M))
 
 
 def _length_beyond(grasp: Grasp, heights: HeightMap) -> float:

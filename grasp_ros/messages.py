@@ -57,8 +57,8 @@ def pose_message(pose: Pose) -> geometry.Pose:
 
 
 def grasps_message(grasps: Sequence[Grasp], at: Header) -> Detection3DArray:
-    """The box's x is the opening, and its y the width expected at contact."""
-    rows = [(it.pose, (it.opening, it.width, 0), it.label, it.score) for it in grasps]
+    """The box's x is the opening, its y the width expected at contact, and its z the reach."""
+    rows = [(it.pose, (it.opening, it.width, it.reach), it.label, it.score) for it in grasps]
     return _detections(rows, at)
 
 
@@ -90,6 +90,7 @@ def to_grasps(message: Detection3DArray) -> list[Grasp]:
             pose=to_pose(detection.bbox.center.position, detection.bbox.center.orientation),
             opening=detection.bbox.size.x,
             width=detection.bbox.size.y,
+            reach=detection.bbox.size.z,
             score=detection.results[0].hypothesis.score,
             label=detection.results[0].hypothesis.class_id,
             stamp=seconds(message.header.stamp),

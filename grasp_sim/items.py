@@ -31,6 +31,14 @@ class Solid(Shape):
             raise ValueError("a bore needs a cylinder of a larger radius")
         return self
 
+    @property
+    def volume(self) -> float:
+        if self.box:
+            return float(np.prod(self.box))
+        radius, length = self.cylinder or self.capsule or (self.sphere or 0.0, 0.0)
+        ends = 0 if self.cylinder else 4 * radius / 3
+        return np.pi * (radius**2 - self.bore**2) * (length + ends)
+
 
 class Ring(Model):
     """A tube along z, centred on the object's origin."""

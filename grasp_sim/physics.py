@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import mujoco
-import numpy as np
 from scipy.spatial import ConvexHull
 
 from grasp_core.cell import Cell
 from grasp_core.robot import FLANGE
 from grasp_core.shapes import Shape
 from grasp_execution.model import Part, add_shape, cell_spec
-from grasp_sim.items import Item, Skin, Solid
+from grasp_sim.items import Item, Skin
 
 TIME_STEP_S = 0.002
 SERVO_LEAD_S = 0.02  # a joint's damping over its stiffness
@@ -109,7 +108,7 @@ def _add_item(spec: mujoco.MjSpec, name: str, item: Item) -> None:
         if solid.shiny:
             geom.rgba = _STEEL
         geoms.append(geom)
-        shares.append(solid.density * _volume(solid))
+        shares.append(solid.density * solid.volume)
     for index, vertices in enumerate(item.hulls):
         mesh = spec.add_mesh(name=f"{name}_{index}", uservert=(vertices * item.scale).ravel())
         mesh.maxhullvert = 48
@@ -137,10 +136,3 @@ def _add_skin(spec: mujoco.MjSpec, body: Any, skin: Skin, color: tuple[float, ..
         texture.data, mesh.usertexcoord = rgb.tobytes(), skin.places.ravel()
         spec.add_material(name=body.name).textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = body.name
         geom.material, geom.rgba = body.name, (1, 1, 1, 1)
-
-
-def _volume(solid: Solid) -> float:
-    if solid.box:
-        return float(np.prod(solid.box))
-    radius, length = solid.cylinder or solid.capsule or (solid.sphere or 0.0, 0.0)
-    return np.pi * radius**2 * (length + (0 if solid.cylinder else 4 * radius / 3))

@@ -15,6 +15,7 @@ gripper_driver:
 tool_offset: {xyz: [0, 0, 0.011]}
 payload: {mass: 0.5, center: [0, -0.01, 0.04]}
 detector: planar
+held: {radius: 0.1}  # how far your largest object reaches from the cup
 calibration: ur5_hand_eye.yaml  # calibrating writes it, beside the cell file
 
 mount: wrist

@@ -90,7 +90,11 @@ def _parcels_as_text(summary: dict[str, Any]) -> str:
 
 
 def _figure(value: float | None, unit: str, scale: float = 1) -> str:
-    return "unknown, for lack of finds" if value is None else f"{value * scale:.2f} {unit}"
+    return (
+        "unknown (missed, or without depth or label)"
+        if value is None
+        else f"{value * scale:.2f} {unit}"
+    )
 
 
 def _as_text(summary: dict[str, Any]) -> str:

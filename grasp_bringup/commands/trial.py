@@ -29,12 +29,14 @@ def _command(run: Runner, description: str) -> Callable[..., None]:
         cell: Annotated[str | None, Option(help="A cell's name or file.")] = None,
         detector: Annotated[str | None, Option(help="A name, or module:Class.")] = None,
         weights: Annotated[str | None, Option(help="An ONNX file or a run's folder.")] = None,
-        target: Annotated[str | None, Option(help="For roi: the one class to pick.")] = None,
+        target: Annotated[
+            str | None, Option(help="For roi and dope: the one class to pick.")
+        ] = None,
         robot: Annotated[str | None, Option(help="ur5, ma2010 or a file.")] = None,
         gripper: Annotated[str | None, Option(help="A name or a file.")] = None,
         mount: Annotated[str | None, Option(help="The camera's: wrist or fixed.")] = None,
         planner: Annotated[str | None, Option(help="auto, embedded or moveit.")] = None,
-        objects: Annotated[str | None, Option(help="A set, its file or a mesh folder.")] = None,
+        objects: Annotated[str | None, Option(help="A set, its file, a mesh or a folder.")] = None,
         layout: Annotated[str | None, Option(help="pile, packed, scatter or stacked.")] = None,
         calibration: Annotated[str | None, Option(help="A hand-eye calibration's file.")] = None,
         dry_run: Annotated[bool, Option("--dry-run", help="Plan one pick; never move.")] = False,

@@ -1,5 +1,6 @@
 """One labelled image, whichever format it came in."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -9,6 +10,7 @@ from grasp_core.frame import Intrinsics
 from grasp_core.image_files import read_color, read_depth
 from grasp_core.pose import Array
 from grasp_core.rectangle import Rectangle
+from grasp_core.workpiece import Workpiece
 from grasp_learning.data.cornell import read_cloud
 from grasp_learning.data.photo_labels import ParcelLabel, Placed
 from grasp_learning.data.relief import heights_from_depth
@@ -77,3 +79,13 @@ class Example:
 class DataSet:
     examples: list[Example]  # in the order of their images' paths
     skipped: int  # labels that were dropped for a NaN or for having no area
+
+
+def workpieces_of(examples: Iterable[Example]) -> dict[str, Workpiece]:
+    """By name. Each folder describes its own, so two may disagree."""
+    named: dict[str, Workpiece] = {}
+    for example in examples:
+        for workpiece in (placed.workpiece for placed in example.poses or ()):
+            if not named.setdefault(workpiece.name, workpiece).same_as(workpiece):
+                raise InputError(f"{example.image.parent} has another {workpiece.name}. Rename it.")
+    return named

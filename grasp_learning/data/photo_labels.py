@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
 from grasp_core.files import Model, read_json, validate
@@ -54,10 +55,15 @@ class ParcelLabel(Model):
     complete: Share = 1  # of the face
 
     @model_validator(mode="after")
-    def _has_an_area(self) -> Self:
+    def _well_formed(self) -> Self:
         left, top, right, bottom = self.box
         if right <= left or bottom <= top:
             raise ValueError("a box is left, top, right and bottom, and this one has no area")
+        if self.normal and abs(np.linalg.norm(self.normal) - 1) > 0.01:
+            raise ValueError("a normal has length 1")
+        edges = np.diff(np.array([*self.face, *self.face[:2]]) @ (1, 1j))
+        if np.ptp(np.sign((edges[1:] * edges[:-1].conj()).imag.round(-1))) > 1:
+            raise ValueError("a face's corners go round it in order, and these cross over")
         return self
 
 

@@ -15,6 +15,7 @@ from grasp_core.frame import Frame
 from grasp_core.pose import Pose
 from grasp_core.workpiece import ObjectPose, Workpiece
 from grasp_learning.data import Example
+from grasp_learning.data.example import workpieces_of
 from grasp_learning.data.photo_labels import MIN_VISIBLE_WORKPIECE, Placed
 from grasp_perception.poses.finder import PoseFinder
 
@@ -113,13 +114,10 @@ def score(
 ) -> dict[str, Any]:
     """The accuracy is the area under the ADD-S curve from colour alone."""
     examples = [example for example in examples if example.poses is not None]
-    named = {it.workpiece.name for example in examples for it in example.poses or ()}
-    known = [workpiece.name for workpiece in finder.workpieces]
-    if unknown := named - set(known):
-        raise InputError(
-            f"These weights know {', '.join(known)}, not "
-            f"{', '.join(sorted(unknown))}. Give --weights that were trained on those."
-        )
+    for name, labelled in workpieces_of(examples).items():
+        if not any(map(labelled.same_as, finder.workpieces)):
+            known = ", ".join(workpiece.name for workpiece in finder.workpieces)
+            raise InputError(f"These weights know {known}, not this {name}. Give its --weights.")
     errors = measure(finder, examples, True, on_image)
     if not errors.color:
         raise InputError("None of those images shows half of a workpiece with a labelled pose.")

@@ -12,6 +12,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 from grasp_core.files import Model
 from grasp_core.pose import Array
 from grasp_learning.data import Example
+from grasp_learning.data.example import workpieces_of
 from grasp_learning.data.photo_crops import PoseCrop, PoseCrops
 from grasp_learning.evaluation import poses
 from grasp_learning.networks.base import Net, Recipe
@@ -107,7 +108,7 @@ class Dope(Net):
 
     @classmethod
     def learnt_from(cls, examples: Sequence[Example], earlier: Design) -> dict[str, Any]:
-        named = {it.workpiece.name: it.workpiece for each in examples for it in each.poses or ()}
+        named = workpieces_of(examples)
         known = {workpiece.name: workpiece for workpiece in earlier.workpieces}
         named = known | named if named.keys() <= known.keys() else dict(sorted(named.items()))
         return {"classes": tuple(named), "workpieces": tuple(named.values())}

@@ -46,15 +46,15 @@ def choose_scenes(plan: Plan, symmetries: Sequence[str]) -> Scenes:
         sets[name] = [
             replace(it, symmetry=symmetry) for it in sets[name] if isinstance(it, MadeToSize)
         ]
-    load_cell(layout=plan.layout)
+    layout = plan.layout and load_cell(layout=plan.layout).layout
     designs = [design for each in sets.values() for design in each]
     known = tuple(design for design in designs if isinstance(design, MadeToSize))
     if len(known) == len(designs):
         if len({design.item.name for design in known}) < len(known):
             raise InputError("Two workpieces have one name. Rename either.")
-        return WorkpieceScenes(known, tuple(it.describe() for it in known), plan.seed, plan.layout)
+        return WorkpieceScenes(known, tuple(it.describe() for it in known), plan.seed, layout)
     if all(isinstance(design, Cartons) for design in designs):
-        return ParcelScenes(plan.seed, plan.layout)
+        return ParcelScenes(plan.seed, layout)
     if known or any(isinstance(design, Cartons) for design in designs):
         raise InputError(
             "Workpieces, parcels and other objects get different labels. Make a folder of each."
@@ -72,6 +72,8 @@ def synthesize(
     for counts in parallel(delayed(_write_scene)(scenes, scene, folder) for scene in range(count)):
         totals.update(counts)
         on_scene()
+    if not totals["images"]:
+        raise InputError("In no scene did the objects fit on the table. Choose another --layout.")
     return totals
 
 

@@ -46,6 +46,8 @@ def choose_design(settings: Settings, examples: Sequence[Example]) -> Design:
             kind.Options, usual.options | settings.options, "--option"
         ).model_dump(),
     }
+    if kind.labels == "poses" and asked["channels"] != "rgb":
+        raise InputError(f"{settings.network} works from colour alone. Leave --channels out.")
     if path and any(value != getattr(usual, key) for key, value in asked.items()):
         raise InputError(f"{path} fixes the size, the channels and the options. Leave them out.")
     return Design.model_validate(dict(usual) | asked | kind.learnt_from(examples, usual))

@@ -52,8 +52,8 @@ class Dope:
         workpiece, heights, pad = found.workpiece, view.heights, self._gripper.face.width
         pose = heights.table_from_camera @ found.pose
         points, center = pose.apply(workpiece.points), pose.apply(workpiece.center)[:2]
-        above = heights.sample(heights.surface, points[:, :2], 0) - points[:, 2]
-        covered = np.mean(above > min(workpiece.size) * 1.2 + _ON_TOP_M)
+        above = heights.sample(heights.surface, points[:, :2], 0) - points[:, 2].max()
+        covered = np.mean(above > _ON_TOP_M)
         for axis, length in _lying_axes(pose.rotation, workpiece.size):
             closing = np.array([-axis[1], axis[0]])
             along, across = ((points[:, :2] - center) @ np.column_stack([axis, closing])).T

@@ -14,12 +14,13 @@ from grasp_core.height_map import thinned_points
 from grasp_core.pose import Array, Pose
 from grasp_perception.learned.photo import Photo, moved
 from grasp_perception.learned.weights import NETWORKS, load_networks
-from grasp_perception.parcels.boxes import MIN_CONFIDENCE, find_boxes
+from grasp_perception.parcels.boxes import MIN_CONFIDENCE, ParcelBox, find_boxes
 from grasp_perception.parcels.corners import find_corners
 from grasp_perception.parcels.faces import Face, fit_face
 from grasp_perception.view import View
 
 _CANDIDATES = 12
+_TARGET_STEP = 3
 _MIN_COMPLETE = 0.35
 _MIN_FLAT = 0.7
 _MAX_TILT_RAD = np.radians(55)
@@ -27,6 +28,7 @@ _EDGE_M = 0.003  # between the lip and the face's edge
 _CLOUD_WIDTH_PX = 160
 _RIM_M = 0.008  # what is this near to a face's edge may be a neighbour's blurred side
 _MAX_LOAD_M2 = 3e-4  # the area of what may lie over a face
+_MAX_UNSEEN_M2 = 1.5e-3  # and of a hole in its depth
 _LOWER_M = 0.25  # a face this far under the highest has half the score
 
 
@@ -40,10 +42,13 @@ class Parcel:
     def propose(self, view: View) -> Detection:
         frame, up = view.frame, view.heights.table_from_camera.rotation[2]
         photo, matrix = Photo.take(frame.rgb, frame.depth, frame.intrinsics)
-        if not (boxes := find_boxes(self._boxes, photo, MIN_CONFIDENCE)):
+        wanted = moved(view.pixels(view.targets)[::_TARGET_STEP], matrix)
+        boxes = [it for it in find_boxes(self._boxes, photo, MIN_CONFIDENCE) if _on(it, wanted)]
+        if not boxes:
             return Detection([], {"no parcel in sight": 1})
         whole = [box for box in boxes if box.complete >= _MIN_COMPLETE]
         rejected = Counter({"partly hidden": len(boxes) - len(whole)})
+        rejected["less sure than the others"] = max(len(whole) - _CANDIDATES, 0)
         whole = sorted(whole, key=lambda box: -box.confidence * box.complete)[:_CANDIDATES]
         back, cloud = cv2.invertAffineTransform(matrix), _Cloud(frame, up)
         surer, free = list[Face](), list[tuple[Face, float]]()
@@ -60,7 +65,8 @@ class Parcel:
         top, grasps = max((face.middle @ up for face, _ in free), default=0), []
         for face, score in free:
             score /= 1 + (top - face.middle @ up) / _LOWER_M
-            grasps.append(Grasp(_facing(face), 0.0, float(score), label="parcel"))
+            reach = float(np.linalg.norm(face.corners - face.middle, axis=1).max())
+            grasps.append(Grasp(_facing(face), 0.0, float(score), label="parcel", reach=reach))
         return Detection(grasps, rejected)
 
     def _objection(self, face: Face, surer: Sequence[Face], cloud: "_Cloud") -> str | None:
@@ -72,6 +78,8 @@ class Parcel:
             level = abs((face.middle - other.middle) @ other.normal) < other.tolerance
             if level and other.inside(face.middle[None])[0] > -self._radius:
                 return "on a surer face"
+        if face.unseen * face.area > _MAX_UNSEEN_M2:  # what lies there may give no depth
+            return "top not seen"
         return "something on top" if cloud.area_over(face) > _MAX_LOAD_M2 else None
 
 
@@ -89,6 +97,12 @@ class _Cloud:
         points = self._points[above]
         over = face.inside(points - rises[above, None] * self.up) > _RIM_M
         return float(((points[over, 2] / self._focal) ** 2).sum())
+
+
+def _on(box: ParcelBox, pixels: Array) -> bool:
+    """Whether any of the pixels is in the middle half of the box."""
+    low, high = box.edges.reshape(2, 2)
+    return bool((np.abs(pixels - (low + high) / 2) < (high - low) / 4).all(axis=1).any())
 
 
 def _facing(face: Face) -> Pose:

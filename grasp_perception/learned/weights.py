@@ -54,12 +54,12 @@ class Network:
 
 
 def load_networks(names: Sequence[str], weights: str | Path | None = None) -> list[Network]:
-    """A detector's networks. `weights` is a file, or a folder of `<network>.onnx` files, and
-    replaces the shipped weights of those that it holds."""
+    """A detector's networks. `weights` is a file, or a folder with `<network>.onnx` files in it or
+    in its runs' folders, and replaces the shipped weights of those that it holds."""
     own: dict[str, Network] = {}
     if weights:
         path = Path(weights).expanduser()
-        files = [path / f"{name}.onnx" for name in names] if path.is_dir() else [path]
+        files = [_file_in(path, f"{name}.onnx") for name in names] if path.is_dir() else [path]
         for file in filter(Path.exists, files):
             network = open_network(file, names)
             own[network.design.network] = network
@@ -68,9 +68,16 @@ def load_networks(names: Sequence[str], weights: str | Path | None = None) -> li
     return [own.get(name) or open_network(SHIPPED / f"{name}.onnx") for name in names]
 
 
+def _file_in(folder: Path, name: str) -> Path:
+    in_runs = [] if (folder / name).exists() else sorted(folder.glob(f"*/{name}"))
+    if len(in_runs) > 1:
+        raise InputError(f"{in_runs[0].parent} and {in_runs[1].parent} both hold {name}. Name one.")
+    return in_runs[0] if in_runs else folder / name
+
+
 def open_network(path: Path, names: Sequence[str] = ()) -> Network:
     """With `names`, it must be one of those networks."""
-    session = _session(read_bytes(path, MAX_BYTES), path)
+    session = open_session(read_bytes(path, MAX_BYTES), path)
     try:
         described = json.loads(session.get_modelmeta().custom_metadata_map[METADATA_KEY])
     except (KeyError, ValueError):
@@ -82,7 +89,7 @@ def open_network(path: Path, names: Sequence[str] = ()) -> Network:
 
 
 @lru_cache(maxsize=4)  # a benchmark loads its detector for every scene
-def _session(content: bytes, path: Path) -> Any:
+def open_session(content: bytes, path: Path) -> Any:
     import onnxruntime  # slow to import, and antipodal does not need it
 
     options = onnxruntime.SessionOptions()

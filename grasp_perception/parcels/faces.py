@@ -25,6 +25,7 @@ class Face:
     corners: Array  # (4, 3)
     normal: Array  # towards the camera
     flat: float  # the share of the readings within the corners that lie on its plane
+    unseen: float  # the share of its inside that has no reading
 
     def inside(self, points: Array) -> Array:
         """How far each of the points (n, 3) on its plane is within its nearest edge."""
@@ -39,6 +40,11 @@ class Face:
         a, b, c, d = self.corners
         along = np.linalg.lstsq(np.column_stack([c - a, b - d]), b - a, rcond=None)[0][0]
         return a + along * (c - a)
+
+    @property
+    def area(self) -> float:
+        a, b, c, d = self.corners
+        return float(np.linalg.norm(np.cross(c - a, d - b))) / 2
 
     @property
     def tolerance(self) -> float:
@@ -75,4 +81,5 @@ def fit_face(corners: Array, frame: Frame) -> Face | None:
     ends = frame.intrinsics.rays(corners)
     if (ends @ plane).min() <= 0:
         return None
-    return Face(ends / (ends @ plane)[:, None], -plane / np.linalg.norm(plane), float(on.mean()))
+    normal, unseen = -plane / np.linalg.norm(plane), 1 - len(depths) / len(_GRID)
+    return Face(ends / (ends @ plane)[:, None], normal, float(on.mean()), unseen)

@@ -1,5 +1,7 @@
 """The workpieces that a network knows, in one picture."""
 
+import logging
+
 import cv2
 
 from grasp_core.frame import Intrinsics
@@ -19,8 +21,13 @@ class PoseFinder:
     def __init__(self, maps: Network, close: Network | None = None) -> None:
         """The close-up's network is left out unless it knows the same workpieces."""
         self._maps, self.workpieces = maps, maps.design.workpieces
-        known = [each.model_dump() for each in close.design.workpieces] if close else []
-        self.close = close if all(it.model_dump() in known for it in self.workpieces) else None
+        known = close.design.workpieces if close else ()
+        self.close = close if all(any(map(it.same_as, known)) for it in self.workpieces) else None
+        if close and not self.close:
+            logging.getLogger(__name__).warning(
+                "dope_close does not know these workpieces, so their poses are EPnP's, which are "
+                "rougher. Train it on the same folders."
+            )
 
     def find(self, rgb: Array, camera: Intrinsics) -> list[tuple[ObjectPose, Keypoints]]:
         """From colour alone, best first, each with the keypoints that refine it."""

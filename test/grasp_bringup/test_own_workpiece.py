@@ -14,7 +14,7 @@ from grasp_learning.synthesis.scenes import Plan
 from grasp_perception import load_detector
 from grasp_sim.objects import draw_items
 
-SHORT = "--init shipped --epochs 1 --epoch-size 8 --batch 4 --no-validation --out run"
+SHORT = "--init shipped --epochs 1 --epoch-size 8 --batch 4 --no-validation --out run/maps"
 PIN = trimesh.creation.cylinder(0.012, 0.09).apply_translation((0.3, 0, 0))
 
 
@@ -31,7 +31,7 @@ def test_a_mesh_with_its_symmetry_is_synthesised_learnt_and_scored(grasp, tmp_pa
     assert first["name"] == "pin" and len(first["keypoints"]) == 9
 
     refused = grasp("evaluate", "made", "--detector", "dope")
-    assert refused.returncode == 2 and "know brass_tube, piston_rod, not pin" in refused.stderr
+    assert refused.returncode == 2 and "know brass_tube, piston_rod, not this pin" in refused.stderr
     report(grasp("train", "dope", "made", *SHORT.split(), "--json"))
     options = ["--detector", "dope", "--weights", "run", "--out", "scores", "--json"]
     scores = report(grasp("evaluate", "made", *options))
@@ -52,6 +52,8 @@ def test_a_mesh_with_its_symmetry_is_synthesised_learnt_and_scored(grasp, tmp_pa
         (PIN, ["x"], "does not have the symmetry 'x'"),
         (trimesh.creation.cone(0.02, 0.08), ["z x2"], "does not have the symmetry"),
         (trimesh.creation.box((0.02, 0.04, 0.15)), ["z"], "does not have the symmetry"),
+        (trimesh.creation.box((0.02, 0.02, 0.15)), ["z"], "does not have the symmetry"),
+        (trimesh.creation.box((0.02, 0.006, 0.2)), ["z"], "does not have the symmetry"),
         (PIN, ["round"], "a symmetry is none"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -61,6 +63,34 @@ def test_a_bad_mesh_or_symmetry_is_named(tmp_path, content, symmetries, cause):
     path.write_bytes(content and content.export(file_type="stl"))
     with pytest.raises(InputError, match=cause):
         choose_scenes(Plan((str(path),), 1), symmetries)
+
+
+@pytest.mark.parametrize(
+    ("mesh", "symmetry"),
+    [
+        (trimesh.creation.box((0.04, 0.04, 0.04)), "z4 x2"),
+        (trimesh.creation.box((0.06, 0.04, 0.03)), "z2 x2"),
+        (trimesh.creation.cylinder(0.03, 0.015, sections=20), "z"),
+        (trimesh.creation.cylinder(0.02, 0.02, sections=6), "z6"),
+        (trimesh.creation.cylinder(0.02, 0.06, sections=3), "z3 x2"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_chunky_meshs_true_symmetry_is_taken(tmp_path, mesh, symmetry):
+    mesh.export(tmp_path / "part.stl")
+    (part,) = choose_scenes(Plan((str(tmp_path / "part.stl"),), 1), [symmetry]).workpieces
+    assert part.symmetry.root == symmetry and part.size == pytest.approx(mesh.extents, abs=1e-5)
+
+
+def test_a_modelled_workpiece_has_its_centre_of_mass_towards_its_denser_part(tmp_path):
+    parts = "[{cylinder: [0.01, 0.1]}, {cylinder: [0.01, 0.1], xyz: [0, 0, 0.1], density: 3}]"
+    text = f"objects: [{{name: a, family: b, mass: 0.1, symmetry: z, parts: {parts}}}]"
+    (tmp_path / "set.yaml").write_text(text)
+    (tmp_path / "cm.yaml").write_text(text.replace("0.01, 0.1", "1, 10"))
+    (part,) = choose_scenes(Plan((str(tmp_path / "set.yaml"),), 1), ()).workpieces
+    assert part.center == pytest.approx((0, 0, 0.025))
+    with pytest.raises(InputError, match="Give it in metres"):
+        choose_scenes(Plan((str(tmp_path / "cm.yaml"),), 1), ())
 
 
 def test_a_sets_file_names_meshes_beside_it_and_keeps_their_size(tmp_path):

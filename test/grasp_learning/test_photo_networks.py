@@ -10,13 +10,15 @@ from simulated_frames import pipes
 from table_scenes import CAMERA
 
 from grasp_core import Pose
+from grasp_core.errors import InputError
+from grasp_core.files import validate
 from grasp_core.symmetry import Symmetry
 from grasp_core.workpiece import ObjectPose
 from grasp_learning import export
 from grasp_learning.data import read_folder
 from grasp_learning.data.feed import Feed, preload
 from grasp_learning.data.photo_crops import Keypoints, PoseCrop
-from grasp_learning.data.photo_labels import Placed, PoseLabel
+from grasp_learning.data.photo_labels import ParcelLabel, Placed, PoseLabel
 from grasp_learning.evaluation import poses
 from grasp_learning.evaluation.parcels import corner_error
 from grasp_learning.networks import NETWORKS, dope
@@ -206,6 +208,21 @@ def test_the_relationship_loss_minds_a_skew_more_than_a_shift_of_the_same_size()
     assert relationship_loss(shifted, SQUARE) == pytest.approx(0.2**0.5, rel=1e-3)
     assert relationship_loss(splayed, SQUARE) > 1.5 * relationship_loss(shifted, SQUARE)
     assert corner_error(shifted[0].numpy()[::-1], SQUARE[0].numpy()) == pytest.approx(0.2)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"box": (9, 0, 0, 9)}, "no area"),
+        ({"normal": (0, 0, 0)}, "length 1"),
+        ({"face": [(0, 0), (9, 0), (0, 9), (9, 9)]}, "cross over"),
+    ],
+)
+def test_a_malformed_parcel_label_is_refused(change, cause):
+    label = {"box": (0, 0, 9, 9), "face": [(0, 0), (9, 0), (9, 9), (0, 9)]}
+    assert validate(ParcelLabel, label, "file").complete == 1
+    with pytest.raises(InputError, match=cause):
+        validate(ParcelLabel, label | change, "file")
 
 
 def test_a_parcels_label_is_where_the_depth_shows_its_face(examples):

@@ -62,6 +62,36 @@ def test_a_parcel_with_another_on_its_corner_is_left_for_later():
     )
 
 
+def test_a_parcel_whose_load_gives_no_depth_is_left_too():
+    rng, sizes = np.random.default_rng(3), np.array([(0.24, 0.2, 0.08), (0.08, 0.07, 0.05)])
+    poses = Pose.from_rpy((0, 0, 0.04)), Pose.from_rpy((0.06, 0.05, 0.105))
+    items = [carton(size, (0.72, 0.56, 0.4), rng) for size in sizes]
+    cell, frame, _ = captured(items=items, arrange=placing(*poses), objects="parcels")
+    blank = with_depth(
+        frame, frame.depth * (frame.depth > frame.depth[frame.depth > 0].min() + 0.035)
+    )
+    found = load_detector("parcel", "suction", cell.workspace).detect(blank)
+    assert not found.grasps and found.rejected["top not seen"]
+
+
+def test_a_mask_reaches_any_of_many_parcels():
+    places = [(x, y, 0.02) for x in np.arange(-1.5, 2) * 0.11 for y in np.arange(-2, 3) * 0.11]
+    rng = np.random.default_rng(3)
+    items = [carton(np.array([0.09, 0.08, 0.04]), (0.72, 0.56, 0.4), rng) for _ in places]
+    cell, frame, truth = captured(
+        items=items, arrange=placing(*map(Pose.from_rpy, places)), objects="parcels"
+    )
+    detector = load_detector("parcel", "suction", cell.workspace)
+    for _, pose in truth[::3]:
+        top = (frame.base_from_camera.inverse() @ pose).apply((0, 0, 0.02))
+        middle = np.rint(frame.intrinsics.project(top)[0]).astype(int).tolist()
+        (grasp,) = detector.detect(
+            frame, cv2.circle(np.zeros((480, 640)), middle, 25, 1, -1)
+        ).grasps
+        assert grasp.pose.position == pytest.approx(top, abs=0.006)
+        assert grasp.reach == pytest.approx(np.hypot(0.045, 0.04), abs=0.008)
+
+
 def test_flush_parcels_are_picked_apart_and_not_on_their_seam():
     found, truth = picks(
         [(0.16, 0.11, 0.07)] * 2, [Pose.from_rpy((0, y, 0.035)) for y in (-0.056, 0.056)]

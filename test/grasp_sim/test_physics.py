@@ -14,6 +14,7 @@ from grasp_core.height_map import map_workspace
 from grasp_execution import pick
 from grasp_execution.motion import Motion
 from grasp_execution.pick import Outcome
+from grasp_sim.cartons import carton
 from grasp_sim.devices import SimulatedDevices
 from grasp_sim.items import Item, Solid
 from grasp_sim.world import World
@@ -102,6 +103,19 @@ def test_the_cup_peels_off_under_too_much_torque(lever, held):
     """Under 1 kg, 30 N of the pull are left, which hold 0.45 Nm about the lip: a lever of 46 mm."""
     cell = cell_with(gripper="suction", speed={"tool": 0.25, "approach": 0.05, "acceleration": 1})
     assert attempt(cell, block(1, (0.18, 0.06, 0.04)), offset=(lever, 0, 0))[1].success == held
+
+
+def test_a_parcel_that_is_taller_than_the_cell_expects_is_not_pushed_into_the_bin():
+    tall = carton(np.array([0.16, 0.14, 0.22]), (0.7, 0.55, 0.4), np.random.default_rng(0))
+    cell = cell_with(objects="parcels", detector="planar", n=1)
+    ((attempt, _),) = run_scene(cell, 0, [tall]).attempts
+    assert attempt.verdict.success
+
+
+def test_a_parcel_that_is_wider_than_the_room_kept_for_it_stays():
+    wide = carton(np.array([0.24, 0.2, 0.06]), (0.7, 0.55, 0.4), np.random.default_rng(0))
+    record = run_scene(cell_with(objects="parcels", n=1, held={"radius": 0.1}), 0, [wide])
+    assert not record.attempts and "held.radius" in record.result.ending
 
 
 def test_a_finger_that_lands_on_an_object_stops_the_arm():
