@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from grasp_core import Frame
-from grasp_core.cell import load_cell
+from grasp_core.cell import Cell, load_cell
 from grasp_perception import load_detector
 from grasp_sim.devices import SimulatedDevices
 from grasp_sim.world import World
@@ -17,8 +17,8 @@ SCENES = 10
 SIZES = [(320, 240), (640, 480), (1280, 960), (2240, 1680)]
 
 
-def frames(n: int, objects: str) -> list[Frame]:
-    cell, captured = load_cell(n=n, objects=objects), []
+def frames(cell: Cell) -> list[Frame]:
+    captured = []
     for scene in range(SCENES):
         with closing(World(cell, scene)) as world:
             captured.append(SimulatedDevices(world, cell.parent_from_camera).capture())
@@ -39,7 +39,7 @@ def main(name: str = "antipodal", objects: str = "household") -> None:
     cell = load_cell(objects=objects)
     print("objects  size         in a cell (median, worst ms)  finding the table itself")
     for n in (1, 8, 12 if cell.layout == "stacked" else 30):
-        captured = frames(n, objects)
+        captured = frames(load_cell(n=n, objects=objects))
         for size in SIZES if n == 8 else SIZES[1:2]:
             cells = []
             for volume in (cell.workspace, None):

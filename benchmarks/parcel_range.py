@@ -42,9 +42,8 @@ def main(folder: str) -> None:
             corners, normals = (
                 scores[key]["median"] or np.inf for key in ("corner_px", "normal_deg")
             )
-            print(
-                f"{near} to {far}    {width:5}  {len(chosen):6}  {scores['ap50']:.3f}  {corners:19.2f}  {normals:17.2f}"
-            )
+            figures = f"{scores['ap50']:.3f}  {corners:19.2f}  {normals:17.2f}"
+            print(f"{near} to {far}    {width:5}  {len(chosen):6}  {figures}")
 
 
 if __name__ == "__main__":

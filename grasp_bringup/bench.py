@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -61,10 +62,15 @@ class SceneRecord:
         log.end_scene(self.result)
 
 
-def run_scene(cell: Cell, scene: int, items: Sequence[Item] | None = None) -> SceneRecord:
+def run_scene(
+    cell: Cell,
+    scene: int,
+    items: Sequence[Item] | None = None,
+    make_detector: Callable[[Cell], Detector] = detector_of,
+) -> SceneRecord:
     """One trial, on the objects that the seed draws unless `items` are given."""
     cv2.setNumThreads(1)  # scenes run side by side, one to a core
-    detector = detector_of(cell)
+    detector = make_detector(cell)
     record = SceneRecord()
     with closing(World(cell, scene, items)) as world:
         devices = SimulatedDevices(world, current_calibration(cell, LINK_FROM_OPTICAL))
@@ -74,13 +80,17 @@ def run_scene(cell: Cell, scene: int, items: Sequence[Item] | None = None) -> Sc
 
 
 def run_benchmark(
-    cell: Cell, folder: Path, on_progress: Callable[[dict[str, Any]], None]
+    cell: Cell,
+    folder: Path,
+    on_progress: Callable[[dict[str, Any]], None],
+    make_detector: Callable[[Cell], Detector] = detector_of,
 ) -> dict[str, Any]:
     """Runs the cell's scenes on all cores, and returns the summary."""
     log = TrialLog(folder, cell)
     parallel = Parallel(min(cpu_count(), cell.scenes), return_as="generator")
     with log.running():
-        for record in parallel(delayed(run_scene)(cell, scene) for scene in range(cell.scenes)):
+        run = delayed(partial(run_scene, cell, make_detector=make_detector))
+        for record in parallel(map(run, range(cell.scenes))):
             record.replay(log)
             on_progress(log.summarise())
     return log.summarise("finished")

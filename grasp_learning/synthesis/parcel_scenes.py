@@ -1,4 +1,4 @@
-"""Pictures of parcels: in untidy stacks, or flush in rows as on a pallet, among other things."""
+"""Pictures of parcels: in untidy stacks, flush in rows as on a pallet, or in other clutter."""
 
 from collections import Counter
 from contextlib import closing
@@ -27,10 +27,13 @@ _PICTURES = 10
 _PALLET_EVERY = 3
 _STACKED = (6, 11)  # from, to
 _ON_PALLET = 18
+_CLUTTER = 7
+_CLUTTER_LAYOUTS = ("pile", "scatter")
+_LONGEST_IN_CLUTTER_M = 0.14
 _STRANGERS = 4
 _FURNITURE_M = ((0.4, 0.08, 0.015), (0.9, 0.5, 0.45))
 _FURNITURE = 2
-_DISTANCE_M = {"stack": (0.7, 1.25), "pallet": (0.75, 1.5)}
+_DISTANCE_M = {"stack": (0.7, 1.25), "pallet": (0.75, 1.5), "clutter": (0.5, 0.95)}
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 _TICKS = np.linspace(-0.95, 0.95, 12)
 
@@ -39,38 +42,57 @@ _TICKS = np.linspace(-0.95, 0.95, 12)
 class ParcelScenes:
     seed: int
     layout: str | None = None
+    others: tuple[str, ...] = ()  # sets that take turns to fill the scenes, with hardly a parcel
 
     def begin(self, folder: Path, scenes: int) -> Counter[str]:
         return Counter(images=0, parcels=0)
 
     def write_scene(self, scene: int, folder: Path) -> Counter[str]:
         rng, counts = np.random.default_rng([self.seed, scene, 6]), Counter[str]()
-        kind = "stack" if self.layout or scene % _PALLET_EVERY else "pallet"
+        kind = (
+            "clutter"
+            if self.others
+            else "stack"
+            if self.layout or scene % _PALLET_EVERY
+            else "pallet"
+        )
         n = int(rng.integers(*_STACKED, endpoint=True))
         cell = load_cell(
             objects=cartons.NAME, layout=self.layout, mount="fixed", n=n, seed=self.seed
         )
-        items = draw_items(cell, scene) if kind == "stack" else _of_a_kind(rng)
+        clutter = []
+        if kind == "clutter":
+            keys = {"objects": self.others[scene % len(self.others)], "n": _CLUTTER}
+            cell = cell.model_copy(
+                update=keys | {"layout": self.layout or rng.choice(_CLUTTER_LAYOUTS)}
+            )
+            clutter, items = draw_items(cell, scene), _few(rng)
+        else:
+            items = draw_items(cell, scene) if kind == "stack" else _of_a_kind(rng)
+        laid = len(items) + len(clutter)
 
         def arrange(stage: Stage) -> None:
-            own = replace(stage, bodies=stage.bodies[: len(items)])
-            (lay_out if kind == "stack" else _palletise)(own)
+            (_palletise if kind == "pallet" else lay_out)(
+                replace(stage, bodies=stage.bodies[:laid])
+            )
 
         try:
-            world = World(cell, scene, [*items, *_strangers(cell, scene, rng)], arrange=arrange)
+            world = World(
+                cell, scene, [*items, *clutter, *_strangers(cell, scene, rng)], arrange=arrange
+            )
         except InputError:  # these parcels do not fit on the table
             return counts
         parcels, stage = world.bodies[: len(items)], Stage(cell, world.model, world.data, [], rng)
         with closing(world):
             for number in range(scene * _PICTURES, (scene + 1) * _PICTURES):
-                _strew(replace(stage, bodies=world.bodies), world.bodies[len(items) :])
+                _strew(replace(stage, bodies=world.bodies), world.bodies[laid:])
                 shot = photos.shoot(world, parcels, _DISTANCE_M[kind], rng.random() < 0.25, rng)
                 labels = [_label(shot, body) for body in shot.masks]
                 photos.write(shot, folder, number, scene=f"{self.seed}_{scene}", parcels=labels)
                 counts.update(images=1, parcels=len(labels))
                 if kind == "pallet":
                     _palletise(replace(stage, bodies=parcels))
-                elif rng.random() < 0.6:
+                elif kind == "stack" and rng.random() < 0.6:
                     present = [body for body in parcels if cell.workspace.contains(body.center)]
                     max(present or parcels, key=lambda body: body.center[2]).put_away()
         return counts
@@ -79,6 +101,12 @@ class ParcelScenes:
 def _of_a_kind(rng: Generator) -> list[Item]:
     size, board = cartons.draw_size(rng), cartons.draw_board(rng)
     return [cartons.carton(size, board, rng) for _ in range(_ON_PALLET)]
+
+
+def _few(rng: Generator) -> list[Item]:
+    """One carton or none."""
+    size = cartons.draw_size(rng).clip(max=_LONGEST_IN_CLUTTER_M)
+    return [cartons.carton(size, cartons.draw_board(rng), rng)][: rng.integers(2)]
 
 
 def _strangers(cell: Cell, scene: int, rng: Generator) -> list[Item]:

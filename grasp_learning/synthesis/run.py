@@ -53,11 +53,12 @@ def choose_scenes(plan: Plan, symmetries: Sequence[str]) -> Scenes:
         if len({design.item.name for design in known}) < len(known):
             raise InputError("Two workpieces have one name. Rename either.")
         return WorkpieceScenes(known, tuple(it.describe() for it in known), plan.seed, layout)
-    if all(isinstance(design, Cartons) for design in designs):
-        return ParcelScenes(plan.seed, layout)
-    if known or any(isinstance(design, Cartons) for design in designs):
+    others = tuple(name for name in plan.objects if not isinstance(sets[name][0], Cartons))
+    if len(others) < len(plan.objects):
+        return ParcelScenes(plan.seed, layout, others)
+    if known:
         raise InputError(
-            "Workpieces, parcels and other objects get different labels. Make a folder of each."
+            "Workpieces and other objects get different labels. Make a folder of each."
         )
     plan.check()
     return plan

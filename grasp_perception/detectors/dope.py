@@ -1,6 +1,7 @@
 """`dope`: find each known workpiece's pose, and take it across its axis near its centre of mass."""
 
 from collections.abc import Iterator
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -17,10 +18,10 @@ from grasp_perception.poses.finder import PoseFinder
 from grasp_perception.poses.locating import locate
 from grasp_perception.view import View
 
-_SHIFTS = (0, -0.1, 0.1, -0.2, 0.2, -0.3, 0.3)  # of its length, from the centre of mass
+_SHIFTS = np.array([0, -0.12, 0.12, -0.24, 0.24])  # of its length, from the centre of mass
 _LEVER_M = 0.025  # a grasp this far from the centre of mass has half the score
-_ROOM_M = (0.03, 0.016)  # between the open fingers, beside the workpiece
-_TIGHT_TRUST = 0.8
+_ROOMS_M = {0.03: 1.0, 0.016: 0.8}  # between the open fingers and the workpiece, and its score
+_POINTS = 1000
 _MAX_RISE = np.sin(np.radians(50))  # of an axis that still counts as lying
 _ON_TOP_M = 0.008
 _BURIED_TRUST = 0.02  # if it were covered all over
@@ -45,29 +46,31 @@ class Dope:
         if not wanted:
             return Detection([], {f"no {self._target or 'workpiece'} in sight": 1})
         rectangles = [each for found in wanted for each in self._across(found, view)]
-        return self._fitter.fit(rectangles, view.heights)
+        middles = np.reshape([(each.x, each.y) for each in rectangles], (-1, 2))
+        on_targets = view.heights.sample(view.targets, middles, False)
+        return self._fitter.fit(list(compress(rectangles, on_targets)), view.heights)
 
     def _across(self, found: ObjectPose, view: View) -> Iterator[Rectangle]:
         """In metres on the table."""
         workpiece, heights, pad = found.workpiece, view.heights, self._gripper.face.width
         pose = heights.table_from_camera @ found.pose
-        points, center = pose.apply(workpiece.points), pose.apply(workpiece.center)[:2]
+        points, center = pose.apply(workpiece.points[:_POINTS]), pose.apply(workpiece.center)[:2]
         above = heights.sample(heights.surface, points[:, :2], 0) - points[:, 2].max()
         covered = np.mean(above > _ON_TOP_M)
         for axis, length in _lying_axes(pose.rotation, workpiece.size):
             closing = np.array([-axis[1], axis[0]])
             along, across = ((points[:, :2] - center) @ np.column_stack([axis, closing])).T
-            for shift in length * np.array(_SHIFTS):
+            angle = float(np.arctan2(closing[1], closing[0]))
+            for shift in (length * _SHIFTS).tolist():
                 if not (between := across[np.abs(along - shift) < pad / 2]).size:
                     continue
-                x, y = center + shift * axis + (between.min() + between.max()) / 2 * closing
+                low, high = between.min(), between.max()
+                x, y = center + shift * axis + (low + high) / 2 * closing
                 score = found.score * _BURIED_TRUST**covered / (1 + (shift / _LEVER_M) ** 2)
-                if not view.heights.sample(view.targets, np.array([x, y]), False):
-                    continue
-                for rank, room in enumerate(_ROOM_M):
-                    opening, angle = np.ptp(between) + room, np.arctan2(closing[1], closing[0])
-                    trust = score * _TIGHT_TRUST**rank
-                    yield Rectangle(x, y, opening, pad, angle, trust, workpiece.name)
+                for room, trust in _ROOMS_M.items():
+                    yield Rectangle(
+                        x, y, high - low + room, pad, angle, score * trust, workpiece.name
+                    )
 
 
 def _lying_axes(rotation: Array, size: tuple[float, ...]) -> Iterator[tuple[Array, float]]:

@@ -23,6 +23,7 @@ _CANDIDATES = 12
 _TARGET_STEP = 3
 _MIN_COMPLETE = 0.35
 _MIN_FLAT = 0.7
+_MAX_SUNKEN = 0.08  # a round thing falls away from its plane
 _MAX_TILT_RAD = np.radians(55)
 _EDGE_M = 0.003  # between the lip and the face's edge
 _CLOUD_WIDTH_PX = 160
@@ -54,7 +55,7 @@ class Parcel:
         surer, free = list[Face](), list[tuple[Face, float]]()
         for box, corners in zip(whole, find_corners(self._stages, photo, whole), strict=True):
             face = fit_face(moved(corners, back), frame)
-            if face is None or face.flat < _MIN_FLAT:
+            if face is None or face.flat < _MIN_FLAT or face.sunken > _MAX_SUNKEN:
                 rejected["no flat face"] += 1
                 continue
             if reason := self._objection(face, surer, cloud):

@@ -25,6 +25,7 @@ class Face:
     corners: Array  # (4, 3)
     normal: Array  # towards the camera
     flat: float  # the share of the readings within the corners that lie on its plane
+    sunken: float  # and that lie behind it
     unseen: float  # the share of its inside that has no reading
 
     def inside(self, points: Array) -> Array:
@@ -81,5 +82,6 @@ def fit_face(corners: Array, frame: Frame) -> Face | None:
     ends = frame.intrinsics.rays(corners)
     if (ends @ plane).min() <= 0:
         return None
+    sunken = float(np.mean(rays @ plane - inverse > slack))
     normal, unseen = -plane / np.linalg.norm(plane), 1 - len(depths) / len(_GRID)
-    return Face(ends / (ends @ plane)[:, None], normal, float(on.mean()), unseen)
+    return Face(ends / (ends @ plane)[:, None], normal, float(on.mean()), sunken, unseen)

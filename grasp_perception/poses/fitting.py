@@ -12,11 +12,12 @@ from grasp_perception.learned.photo import FOCAL_PX
 
 _KEYPOINT_RAD = 0.8 / FOCAL_PX  # the deviation of a good keypoint
 _COLOR_STEPS = 5
-_DEPTH_SCALES_M = (0.008, 0.005, 0.003, 0.002, 0.002)  # a step each: where readings lose weight
+_DEPTH_SCALES_M = (0.006, 0.003, 0.002)  # a step each: where readings lose weight
 _DEPTH_NOISE_M = 0.004  # more than one reading's, because neighbouring errors are alike
-_SAMPLES = 1200
+_SAMPLES = 1000
 _MIN_FACING = 0.55  # the cosine of the angle between a normal and the line of sight
 _HIDING_CELL_M = 0.006
+_HIDING_CELLS = 64  # along a side, which is more than a workpiece covers
 _DISTANCE_RATIOS = np.arange(0.8, 1.25, 0.005)  # of the measured distance to that from colour
 _MIN_READINGS = 12
 _ON_SURFACE_M = 0.005
@@ -106,9 +107,11 @@ def _in_sight(workpiece: Workpiece, pose: Pose) -> tuple[Array, Array]:
     placed = pose.apply(points)
     distances = np.linalg.norm(placed, axis=1)
     facing = -(placed * (normals @ pose.rotation.T)).sum(axis=1) / distances
-    cells = np.floor(placed[:, :2] / placed[:, 2:] * pose.position[2] / _HIDING_CELL_M).astype(int)
-    _, cell = np.unique(cells[:, 0] * 100_000 + cells[:, 1], return_inverse=True)
-    nearest = np.full(len(points), np.inf)
+    u, v = (
+        np.floor(placed[:, i] / placed[:, 2] * pose.position[2] / _HIDING_CELL_M) for i in (0, 1)
+    )
+    cell = (u % _HIDING_CELLS * _HIDING_CELLS + v % _HIDING_CELLS).astype(int)
+    nearest = np.full(_HIDING_CELLS**2, np.inf)
     np.minimum.at(nearest, cell, distances)
     shown = (facing > _MIN_FACING) & (distances < nearest[cell] + 1.5 * _HIDING_CELL_M)
     return points[shown], normals[shown]

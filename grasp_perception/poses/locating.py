@@ -10,9 +10,10 @@ from grasp_core.workpiece import ObjectPose
 from grasp_perception.poses.finder import PoseFinder
 from grasp_perception.poses.fitting import Keypoints
 
+_MIN_SCORE = 0.4
 _MIN_ON = 0.06  # of the surface in sight, with readings that agree
 _MAX_BEHIND = 0.4  # readings that go through the surface, for each that agrees
-_MAX_KEYPOINT_ERROR = 0.045
+_MAX_KEYPOINT_ERROR = 0.035
 _MAX_SUNK_M = 0.006
 _MAX_SLIDE = 0.07  # of its distance, that a workpiece without readings moves to meet the table
 _RESTING_TRUST = 0.5
@@ -33,6 +34,8 @@ def locate(finder: PoseFinder, frame: Frame, table_from_camera: Pose) -> list[Ob
 def _confirmed(
     estimate: ObjectPose, keypoints: Keypoints, frame: Frame, table_from_camera: Pose
 ) -> ObjectPose | None:
+    if estimate.score < _MIN_SCORE:
+        return None
     refined = keypoints.refine(estimate.pose, frame)
     if refined.behind > _MAX_BEHIND * max(refined.on, _MIN_ON):
         return None
@@ -52,7 +55,8 @@ def _confirmed(
 
 
 def _lowest(found: ObjectPose, table_from_camera: Pose) -> float:
-    return float((table_from_camera @ found.pose).apply(found.workpiece.points)[:, 2].min())
+    pose = table_from_camera @ found.pose
+    return float((found.workpiece.points @ pose.rotation[2]).min() + pose.position[2])
 
 
 def _same(one: ObjectPose, other: ObjectPose) -> bool:
