@@ -7,6 +7,7 @@ import numpy as np
 
 from grasp_core.errors import InputError
 from grasp_core.frame import Frame
+from grasp_core.level_sweep import LEVEL_M, LevelSweep
 from grasp_core.pose import Array, Pose
 from grasp_core.shapes import Volume
 
@@ -17,8 +18,6 @@ MAX_HEIGHT_M = 0.4
 _FINEST_CELL_M = 0.002
 _MAX_CELLS = 90_000
 _IMAGE_WIDTH_PX = 320  # depth is thinned to about this, which matches the cells at usual range
-_LEVEL_M = 0.005
-_MAX_LEVELS = 40
 _MARGIN_M = 0.06  # mapped around the region, where the fingers may go
 _HOLE_REACH_PX = 3  # a missing reading this near to a good one is taken to be like its neighbours
 _MIN_UNKNOWN_HEIGHT_M = 0.05
@@ -94,10 +93,6 @@ def map_heights(
 
     What gives no depth may be as high as the highest thing seen or, if it is wide, as `tallest`.
     What is higher than `limit` is mapped where it would be at that height.
-
-    A point is in or behind what the camera saw when the pixel that it projects to shows
-    something at least as high. Each level plane projects by a homography, so sweeping the levels
-    upwards finds surfaces and their shadows alike, from any viewpoint and without gaps.
     """
     size = high - low + 2 * _MARGIN_M
     cell = max(_FINEST_CELL_M, float(np.sqrt(size.prod() / _MAX_CELLS)))
@@ -110,40 +105,20 @@ def map_heights(
     inside = valid & (x > origin[0]) & (x < high[0] + _MARGIN_M)
     inside &= (y > origin[1]) & (y < high[1] + _MARGIN_M)
     top = max(float(heights[inside].max(initial=0)), _MIN_UNKNOWN_HEIGHT_M)
-    top = max(_LEVEL_M, min(top, limit, 0.9 * table_from_camera.position[2]))
+    top = max(LEVEL_M, min(top, limit, 0.9 * table_from_camera.position[2]))
     noise = _table_noise(heights[inside])
     unseen_top = min(top, MAX_HEIGHT_M)
     likely, highest, unknown = _fill_holes(heights, valid, unseen_top, noise)
 
     image_from_table = camera_matrix @ table_from_camera.inverse().as_matrix()[:3]
-
-    def at_level(image: Array, level: float, outside: float | None) -> Array:
-        """With `outside` None, whatever touches the image's edge is taken to go on beyond it."""
-        table_from_grid = [[cell, 0, origin[0]], [0, cell, origin[1]], [0, 0, level], [0, 0, 1]]
-        return cv2.warpPerspective(
-            image,
-            image_from_table @ table_from_grid,
-            (columns, rows),
-            flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP,
-            borderMode=cv2.BORDER_REPLICATE if outside is None else cv2.BORDER_CONSTANT,
-            borderValue=(outside or 0,),
-        )
-
-    blind = at_level(unknown.astype(np.uint8), 0, outside=1) > 0
-    surface = np.zeros((rows, columns), np.float32)
-    ceiling = np.where(blind, unseen_top, 0).astype(np.float32)
-    step = max(_LEVEL_M, top / _MAX_LEVELS)
-    for level in np.arange(0, top, step).tolist():
-        seen = at_level(likely, level, outside=0)
-        # The last level stands for everything above it too.
-        last = level + step >= top
-        np.copyto(surface, seen, where=(seen > level) & (last | (seen < level + 2 * step)))
-        solid = at_level(highest, level, outside=None)
-        reach = solid if last else np.minimum(solid, level + step)
-        np.maximum(ceiling, reach, out=ceiling, where=solid > level)
+    sweep = LevelSweep(image_from_table, origin, cell, (rows, columns), top)
+    surface, ceiling = sweep.surface(likely), sweep.ceiling(highest)
+    blind = sweep.on_table(unknown, outside=True)
+    np.maximum(ceiling, np.float32(unseen_top), out=ceiling, where=blind)
 
     wide = np.ones((round(_WIDE_HOLE_M / cell),) * 2, np.uint8)
-    holes = cv2.morphologyEx(at_level(unknown.astype(np.uint8), 0, outside=0), cv2.MORPH_OPEN, wide)
+    holes = sweep.on_table(unknown, outside=False).view(np.uint8)
+    holes = cv2.morphologyEx(holes, cv2.MORPH_OPEN, wide)
     np.maximum(ceiling, np.float32(tallest), out=ceiling, where=holes > 0)
 
     region = np.zeros((rows, columns), bool)

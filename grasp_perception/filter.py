@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -18,6 +19,7 @@ TABLE_CLEARANCE_M = 0.002
 
 _MAX_TILT_RAD = np.radians(75)
 _LIP_GAP_M = 0.012
+_PROBE_STEP_M = 0.002
 _MIN_HOLD_M = 0.002  # of an object, above the fingertips
 
 
@@ -65,7 +67,10 @@ class GraspFilter:
             if (self._outline.at(gap) @ tool.rotation[2]).min() + tool.position[2] < clearance:
                 return "hits the table"
 
-        between = grasp.pose.apply(self._between_pads(grasp.opening))
+        pad, steps = self._gripper.face, int(grasp.opening / _PROBE_STEP_M) + 2
+        between = grasp.pose.apply(
+            _between_pads(pad.width, pad.length, steps) * (grasp.opening, 1, 1)
+        )
         if cup := self._gripper.cup:  # it is meant to touch, and the depth ripples about the face
             distance = heights.table_from_camera.position[2] - grasp.pose.position[2]
             ripple = 2 * float(depth_noise(distance))
@@ -84,13 +89,13 @@ class GraspFilter:
             return "not on a target"
         return None
 
-    def _between_pads(self, opening: float) -> Array:
-        """Points in the grasp frame, across the gap, at the pads' far end, middle and near end."""
-        pad = self._gripper.face
-        across = np.linspace(-opening / 2, opening / 2, int(opening / 0.002) + 2)
-        along = np.array([-1, 0, 1]) * pad.width / 2
-        deep = np.array([-1, 0, 1]) * (pad.length / 2 - _MIN_HOLD_M)
-        return np.stack(np.meshgrid(across, along, deep), axis=-1).reshape(-1, 3)
+
+@lru_cache
+def _between_pads(width: float, length: float, steps: int) -> Array:
+    """Points in the grasp frame, across a gap of 1, at the pads' far end, middle and near end."""
+    along = np.array([-1, 0, 1]) * width / 2
+    deep = np.array([-1, 0, 1]) * (length / 2 - _MIN_HOLD_M)
+    return np.stack(np.meshgrid(np.linspace(-0.5, 0.5, steps), along, deep), axis=-1).reshape(-1, 3)
 
 
 def _sweep(points: Array, tool: Pose, top: float) -> Array:

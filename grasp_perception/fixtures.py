@@ -9,11 +9,12 @@ from grasp_core.grasp import Detection
 from grasp_core.pose import Array
 from grasp_perception.view import View
 
+TRUST = 0.1  # in a grasp on a likely fixture
+MIN_SCORE = 0.01  # of any finger grasp that is offered
+
 _MAX_PILE_M = 0.6
 _FOOT_M = 0.025  # below this, neighbouring things blur into one
 _BORDER = 0.015  # of the image's size
-_TRUST = 0.1
-_MIN_SCORE = 0.01
 
 
 def likely_fixtures(view: View) -> Array:
@@ -33,7 +34,7 @@ def likely_fixtures(view: View) -> Array:
     return cv2.dilate(fixed[labels].astype(np.uint8), with_foot) > 0
 
 
-def doubted(found: Detection, min_score: float = _MIN_SCORE) -> Detection:
+def doubted(found: Detection, min_score: float = MIN_SCORE) -> Detection:
     """Grasps on likely fixtures, with scores that put them last. The weakest go."""
-    lowered = [replace(grasp, score=grasp.score * _TRUST) for grasp in found.grasps]
+    lowered = [replace(grasp, score=grasp.score * TRUST) for grasp in found.grasps]
     return replace(found, grasps=[grasp for grasp in lowered if grasp.score >= min_score])

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from grasp_core.gripper import GripperModel
 from grasp_core.pose import Array
+from grasp_perception.fixtures import MIN_SCORE
 from grasp_perception.learned.finder import networks_of
-from grasp_perception.learned.fitting import MIN_SCORE
 from grasp_perception.learned.proposal import RectangleProposer, read_whole
 from grasp_perception.learned.regions import MIN_TARGET_GRASP, Regions
 from grasp_perception.learned.sheet import Reading

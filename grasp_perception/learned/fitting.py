@@ -11,9 +11,8 @@ from grasp_core.pose import Array, Pose
 from grasp_core.rectangle import Rectangle
 from grasp_perception.distinct import distinct_best
 from grasp_perception.finger_room import LOWEST_TIP_M, STEP_M, FingerRoom, above_table
+from grasp_perception.fixtures import MIN_SCORE
 from grasp_perception.patches import read_patches
-
-MIN_SCORE = 0.01
 
 _MAX_GRASPS = 20
 _SLACK_STEPS = np.arange(-4, 8)  # how far a finger may stand from the rectangle's edge

@@ -13,9 +13,9 @@ from grasp_core.grasp import Detection
 from grasp_core.gripper import GripperModel
 from grasp_core.pose import Array
 from grasp_perception.filter import GraspFilter
-from grasp_perception.fixtures import doubted, likely_fixtures
+from grasp_perception.fixtures import MIN_SCORE, TRUST, doubted, likely_fixtures
 from grasp_perception.learned.decoding import maps_of
-from grasp_perception.learned.fitting import MIN_SCORE, Fitter
+from grasp_perception.learned.fitting import Fitter
 from grasp_perception.learned.overhead import Overhead
 from grasp_perception.learned.sheet import Reading, draw_sheet
 from grasp_perception.learned.snapshot import Snapshot
@@ -40,6 +40,8 @@ class RectangleProposer(ABC):
         """The search with the best grasp that the filter will pass. Likely fixtures come last."""
         fixed, tried = likely_fixtures(view), list[Detection]()
         for targets, on_fixtures in ((view.targets & ~fixed, False), (view.targets & fixed, True)):
+            if on_fixtures and tried and self._min_score > TRUST:  # no grasp there could pass
+                break
             best, chosen = 0.0, None
             for found in self._searches(replace(view, targets=targets)):
                 tried.append(found := doubted(found, self._min_score) if on_fixtures else found)

@@ -11,12 +11,11 @@ from grasp_core.pose import Array, Pose
 from grasp_perception.detectors.antipodal.quality import assess
 from grasp_perception.detectors.antipodal.search import FingerSearch
 from grasp_perception.distinct import distinct_best
-from grasp_perception.fixtures import doubted, likely_fixtures
+from grasp_perception.fixtures import MIN_SCORE, doubted, likely_fixtures
 from grasp_perception.view import View
 
 _SEEDS = 320
 _SEEDS_PER_GRASP = 16
-_MIN_SCORE = 0.01
 
 
 class Antipodal:
@@ -42,11 +41,11 @@ class Antipodal:
         if not len(candidates.tip):
             return Detection([], rejected)
         scores, widths, tips = assess(candidates, heights, self._gripper)
-        rejected["weak hold"] = int((scores < _MIN_SCORE).sum())
+        rejected["weak hold"] = int((scores < MIN_SCORE).sum())
 
         camera_from_table = heights.table_from_camera.inverse()
         grasps = []
-        strong = np.where(scores >= _MIN_SCORE, scores, 0)
+        strong = np.where(scores >= MIN_SCORE, scores, 0)
         limit = seeds // _SEEDS_PER_GRASP
         for index in distinct_best(candidates.center, candidates.angle, strong, limit):
             position = (*candidates.center[index], tips[index] + self._gripper.face.length / 2)
