@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from grasp_core.cell import Cell
 from grasp_core.errors import UnreachableError
@@ -112,9 +113,11 @@ def _plan(grasp: Grasp, heights: HeightMap, motion: Motion) -> Pick:
     lowest = max(cell.bin.max[2] + standing, cell.bin.min[2] + swung + _CLEARANCE_M)
     drop = _at_height(drop, max(drop.position[2], lowest))
 
+    raised = _upright(tool) if cell.gripper_model.cup else tool  # a cup holds little shear
+
     reach = motion.plan_free(motion.joints(), before, open_hand)
     approach = motion.plan_straight(reach.end, tool, in_pile)
-    lift = motion.plan_straight(approach.end, _at_height(tool, carry_height), in_pile)
+    lift = motion.plan_straight(approach.end, _at_height(raised, carry_height), in_pile)
     over_bin = _at_height(drop, max(carry_height, drop.position[2]))
     carry = motion.plan_free(lift.end, over_bin, replace(open_hand, carrying=True))
     lower = motion.plan_straight(
@@ -147,6 +150,12 @@ def _length_beyond(grasp: Grasp, heights: HeightMap) -> float:
     ridge = ridge.reshape(2, -1)
     ends = (ridge[:, 1:] == 0) | (np.abs(np.diff(ridge)) > _BREAK_M)
     return float((~np.logical_or.accumulate(ends, axis=1)).sum(axis=1).max()) * _TRACE_STEP_M
+
+
+def _upright(tool: Pose) -> Pose:
+    """After the least turn that points it straight down."""
+    turn, *_ = Rotation.align_vectors([(0, 0, -1)], [tool.rotation[:, 2]])
+    return Pose(turn.as_matrix() @ tool.rotation, tool.position)
 
 
 def _at_height(pose: Pose, height: float) -> Pose:

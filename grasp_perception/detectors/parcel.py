@@ -17,17 +17,18 @@ from grasp_perception.learned.weights import NETWORKS, load_networks
 from grasp_perception.parcels.boxes import MIN_CONFIDENCE, ParcelBox, find_boxes
 from grasp_perception.parcels.corners import find_corners
 from grasp_perception.parcels.faces import Face, fit_face
+from grasp_perception.parcels.marks import looks_like_carton
 from grasp_perception.view import View
 
 _CANDIDATES = 12
 _TARGET_STEP = 3
 _MIN_COMPLETE = 0.35
 _MIN_FLAT = 0.7
-_MAX_SUNKEN = 0.08  # a round thing falls away from its plane
+_MAX_BULGE = 0.08  # of a face's width; a bottle's is over 0.2
 _MAX_TILT_RAD = np.radians(55)
 _EDGE_M = 0.003  # between the lip and the face's edge
 _CLOUD_WIDTH_PX = 160
-_RIM_M = 0.008  # what is this near to a face's edge may be a neighbour's blurred side
+_RIM = 0.011  # of the distance: what is this near to an edge may be a neighbour's blurred side
 _MAX_LOAD_M2 = 3e-4  # the area of what may lie over a face
 _MAX_UNSEEN_M2 = 1.5e-3  # and of a hole in its depth
 _LOWER_M = 0.25  # a face this far under the highest has half the score
@@ -54,11 +55,13 @@ class Parcel:
         back, cloud = cv2.invertAffineTransform(matrix), _Cloud(frame, up)
         surer, free = list[Face](), list[tuple[Face, float]]()
         for box, corners in zip(whole, find_corners(self._stages, photo, whole), strict=True):
-            face = fit_face(moved(corners, back), frame)
-            if face is None or face.flat < _MIN_FLAT or face.sunken > _MAX_SUNKEN:
+            face = fit_face(outline := moved(corners, back), frame)
+            if face is None or face.flat < _MIN_FLAT:
                 rejected["no flat face"] += 1
                 continue
-            if reason := self._objection(face, surer, cloud):
+            if not looks_like_carton(outline, frame.rgb):
+                rejected["no carton"] += 1
+            elif reason := self._objection(face, surer, cloud):
                 rejected[reason] += 1
             else:
                 free.append((face, box.confidence * box.complete * face.flat * (face.normal @ up)))
@@ -71,6 +74,8 @@ class Parcel:
         return Detection(grasps, rejected)
 
     def _objection(self, face: Face, surer: Sequence[Face], cloud: "_Cloud") -> str | None:
+        if face.bulge > _MAX_BULGE * face.width + face.tolerance / 4:
+            return "face is round"
         if face.normal @ cloud.up < np.cos(_MAX_TILT_RAD):
             return "face too steep"
         if face.inside(face.middle[None])[0] < self._radius + _EDGE_M:
@@ -96,7 +101,7 @@ class _Cloud:
         rises = (self._points @ face.normal - face.middle @ face.normal) / (face.normal @ self.up)
         above = rises > 2 * face.tolerance
         points = self._points[above]
-        over = face.inside(points - rises[above, None] * self.up) > _RIM_M
+        over = face.inside(points - rises[above, None] * self.up) > _RIM * face.middle[2]
         return float(((points[over, 2] / self._focal) ** 2).sum())
 
 

@@ -10,7 +10,7 @@ from grasp_core.pose import Array
 from grasp_perception.learned.photo import Photo
 from grasp_perception.learned.weights import Network
 
-MIN_CONFIDENCE = 0.4
+MIN_CONFIDENCE = 0.6
 
 _STRIDE_PX = {"compact": 16, "paper": 32}
 _MAX_OVERLAP = 0.5

@@ -25,7 +25,7 @@ class Face:
     corners: Array  # (4, 3)
     normal: Array  # towards the camera
     flat: float  # the share of the readings within the corners that lie on its plane
-    sunken: float  # and that lie behind it
+    bulge: float  # how far its middle stands out from its edges, the more curved way
     unseen: float  # the share of its inside that has no reading
 
     def inside(self, points: Array) -> Array:
@@ -43,6 +43,10 @@ class Face:
         return a + along * (c - a)
 
     @property
+    def width(self) -> float:
+        return float(np.linalg.norm(np.roll(self.corners, 1, axis=0) - self.corners, axis=1).min())
+
+    @property
     def area(self) -> float:
         a, b, c, d = self.corners
         return float(np.linalg.norm(np.cross(c - a, d - b))) / 2
@@ -57,6 +61,12 @@ def tolerance_at(depth: float) -> float:
     return _FLATNESS_M + 2 * float(depth_noise(depth))
 
 
+def pixels_within(corners: Array) -> Array:
+    """(n, 2), evenly over a face but for its rim."""
+    matrix = cv2.getPerspectiveTransform(_UNIT_SQUARE, corners.astype(np.float32))
+    return cv2.perspectiveTransform(_GRID, matrix)[:, 0]
+
+
 def fit_face(corners: Array, frame: Frame) -> Face | None:
     """From four pixels in order. None if they are no convex outline, or have too little depth.
 
@@ -65,9 +75,10 @@ def fit_face(corners: Array, frame: Frame) -> Face | None:
     outline = corners.astype(np.float32)
     if not cv2.isContourConvex(outline) or cv2.contourArea(outline) < _MIN_READINGS:
         return None
-    pixels = cv2.perspectiveTransform(_GRID, cv2.getPerspectiveTransform(_UNIT_SQUARE, outline))
-    depths = frame.depth_at(pixels[:, 0])
-    rays, depths = frame.intrinsics.rays(pixels[depths > 0]), depths[depths > 0]
+    pixels = pixels_within(outline)
+    depths = frame.depth_at(pixels)
+    seen = depths > 0
+    rays, depths = frame.intrinsics.rays(pixels[seen]), depths[seen]
     if len(depths) < _MIN_READINGS:
         return None
     # On a plane, the inverse of the depth is linear in the ray, and the noise is in that alone.
@@ -82,6 +93,10 @@ def fit_face(corners: Array, frame: Frame) -> Face | None:
     ends = frame.intrinsics.rays(corners)
     if (ends @ plane).min() <= 0:
         return None
-    sunken = float(np.mean(rays @ plane - inverse > slack))
+    rises = (inverse - rays @ plane) * typical**2
+    own = np.abs(rises) < 2 * slack * typical**2  # not what lies on the face, or beside it
+    across = 2 * _GRID[seen, 0][own] - 1
+    terms = np.column_stack([-(across**2), across, np.ones(len(across))])
+    bulge = float(np.linalg.lstsq(terms, rises[own], rcond=None)[0][:2].max())
     normal, unseen = -plane / np.linalg.norm(plane), 1 - len(depths) / len(_GRID)
-    return Face(ends / (ends @ plane)[:, None], normal, float(on.mean()), sunken, unseen)
+    return Face(ends / (ends @ plane)[:, None], normal, float(on.mean()), bulge, unseen)

@@ -101,7 +101,7 @@ def test_flush_parcels_are_picked_apart_and_not_on_their_seam():
     assert found == pytest.approx(expected, abs=0.006)
 
 
-@pytest.mark.parametrize(("objects", "scene"), [("pipes", 0), ("tools", 0), ("household", 1)])
+@pytest.mark.parametrize(("objects", "scene"), [("pipes", 0), ("tools", 2), ("household", 2)])
 def test_other_objects_give_no_grasp(objects, scene):
     cell, frame, _ = captured(scene, objects=objects, layout="scatter", n=6)
     assert not load_detector("parcel", "suction", cell.workspace).detect(frame).grasps
