@@ -81,6 +81,7 @@ setup(
         "rosbags-image>=0.10",
         "ruamel.yaml>=0.18",
         "scipy>=1.11",
+        "threadpoolctl>=3.1",
         "toppra>=0.6.3,<0.7",
         "trimesh>=4.4",
         "typer>=0.16",

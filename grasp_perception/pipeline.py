@@ -3,6 +3,8 @@
 from collections import Counter
 from dataclasses import replace
 
+from threadpoolctl import ThreadpoolController
+
 from grasp_core.errors import InputError
 from grasp_core.frame import Frame
 from grasp_core.grasp import Detection
@@ -19,9 +21,15 @@ class Pipeline:
     def __init__(self, proposer: Proposer, gripper: GripperModel, workspace: Volume | None) -> None:
         self._proposer = proposer
         self._filter = GraspFilter(gripper)
+        self._threads = ThreadpoolController()
         self._workspace, self._cup = workspace, bool(gripper.cup)
 
     def detect(self, frame: Frame, mask: Array | None = None) -> Detection:
+        # NumPy's threads spin after each product, and take the cores from the networks.
+        with self._threads.limit(limits=1, user_api="blas"):
+            return self._detect(frame, mask)
+
+    def _detect(self, frame: Frame, mask: Array | None) -> Detection:
         if mask is not None and mask.shape != frame.depth.shape:
             raise InputError(f"The mask's shape is {mask.shape}, the image's {frame.depth.shape}.")
         if not frame.depth.any():

@@ -94,21 +94,26 @@ class _Cloud:
 
     def __init__(self, frame: Frame, up: Array) -> None:
         points, matrix = thinned_points(frame, _CLOUD_WIDTH_PX)
-        self._points, self._focal, self.up = points[points[..., 2] > 0], matrix[0, 0], up
+        self._points, self._focal, self.up = (
+            points[points[..., 2] > 0].astype(float),
+            matrix[0, 0],
+            up,
+        )
 
     def area_over(self, face: Face) -> float:
         """Of what is straight above the face. A taller neighbour hides some of it, but is not."""
         rises = (self._points @ face.normal - face.middle @ face.normal) / (face.normal @ self.up)
-        above = rises > 2 * face.tolerance
-        points = self._points[above]
+        above = np.flatnonzero(rises > 2 * face.tolerance)
+        points = self._points.take(above, axis=0)
         over = face.inside(points - rises[above, None] * self.up) > _RIM * face.middle[2]
         return float(((points[over, 2] / self._focal) ** 2).sum())
 
 
 def _on(box: ParcelBox, pixels: Array) -> bool:
     """Whether any of the pixels is in the middle half of the box."""
-    low, high = box.edges.reshape(2, 2)
-    return bool((np.abs(pixels - (low + high) / 2) < (high - low) / 4).all(axis=1).any())
+    (left, top, right, bottom), (u, v) = box.edges, pixels.T
+    across = np.abs(u - (left + right) / 2) < (right - left) / 4
+    return bool((np.abs(v[across] - (top + bottom) / 2) < (bottom - top) / 4).any())
 
 
 def _facing(face: Face) -> Pose:

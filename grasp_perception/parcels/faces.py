@@ -30,10 +30,14 @@ class Face:
 
     def inside(self, points: Array) -> Array:
         """How far each of the points (n, 3) on its plane is within its nearest edge."""
+        return (self._inwards @ points.T - (self.corners * self._inwards).sum(1)[:, None]).min(0)
+
+    @cached_property
+    def _inwards(self) -> Array:
+        """(4, 3): the direction from each edge into the face."""
         inwards = np.cross(self.normal, np.roll(self.corners, -1, axis=0) - self.corners)
         inwards /= np.linalg.norm(inwards, axis=1, keepdims=True)
-        inwards *= np.sign(inwards[0] @ (self.middle - self.corners[0]))
-        return (points @ inwards.T - (self.corners * inwards).sum(axis=1)).min(axis=1)
+        return inwards * np.sign(inwards[0] @ (self.middle - self.corners[0]))
 
     @cached_property
     def middle(self) -> Array:
@@ -51,7 +55,7 @@ class Face:
         a, b, c, d = self.corners
         return float(np.linalg.norm(np.cross(c - a, d - b))) / 2
 
-    @property
+    @cached_property
     def tolerance(self) -> float:
         return tolerance_at(self.corners[:, 2].mean())
 
