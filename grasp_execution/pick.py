@@ -8,11 +8,12 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from grasp_core.cell import Cell
-from grasp_core.errors import UnreachableError
+from grasp_core.errors import ArmBlockedError, UnreachableError
 from grasp_core.grasp import Grasp
 from grasp_core.height_map import HeightMap
 from grasp_core.pose import Pose
 from grasp_core.protocols import Hand
+from grasp_execution.gate import START_TOLERANCE_RAD
 from grasp_execution.motion import Motion, Move
 
 _MIN_APPROACH_M = 0.06
@@ -59,6 +60,8 @@ def execute(pick: Pick, motion: Motion) -> Outcome:
     motion.run(pick.reach)
     motion.run(pick.approach)
     gripper.close()
+    if np.abs(motion.joints() - pick.approach.end).max() > START_TOLERANCE_RAD:
+        raise ArmBlockedError("The closing fingers jammed, and pushed the arm off its place.")
     if not gripper.holding():
         gripper.open(pick.grasp.opening)
         motion.run(pick.lift)

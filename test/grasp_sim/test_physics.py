@@ -25,10 +25,10 @@ def cell_with(friction=0.75, **overrides):
     return load_cell(layout="packed", planner="embedded", simulation=simulation, **overrides)
 
 
-def attempt(cell, item, offset=(0, 0, 0), tilt=0):
+def attempt(cell, item, offset=(0, 0, 0), tilt=0, kind=SimulatedDevices):
     """Picks a block where it really is, plus `offset`. Returns the outcome and the verdict."""
     with closing(World(cell, 0, [item])) as world:
-        devices = SimulatedDevices(world, cell.parent_from_camera)
+        devices = kind(world, cell.parent_from_camera)
         motion = Motion(cell, devices, devices)
         heights = map_workspace(devices.capture(), cell.workspace)
         motion.collisions.observe(heights)
@@ -121,6 +121,16 @@ def test_a_parcel_that_is_wider_than_the_room_kept_for_it_stays():
 def test_a_finger_that_lands_on_an_object_stops_the_arm():
     with pytest.raises(ArmBlockedError, match="Protective stop"):
         attempt(cell_with(), block(), offset=(0.035, 0, 0))
+
+
+def test_fingers_that_push_the_arm_aside_as_they_close_end_the_scene_and_not_the_run():
+    class Jamming(SimulatedDevices):
+        def close(self):
+            super().close()
+            self._world.place_arm(self.joints() + 0.01, self._world.finger_position)
+
+    with pytest.raises(ArmBlockedError, match="jammed"):
+        attempt(cell_with(), block(), kind=Jamming)
 
 
 def test_a_calibration_30_mm_off_ruins_the_success_rate():

@@ -1,0 +1,103 @@
+"""One table of every detector and both peers: rates, latency and picks per hour, in one run."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+import typer
+from detection import frames
+from peers import GgCnn, GrConvNet
+from peers.detectors import Peer, Unfiltered
+
+from grasp_bringup.bench import run_benchmark
+from grasp_core import Frame
+from grasp_core.cell import Cell, load_cell
+from grasp_core.protocols import Detector
+from grasp_execution.log import claim_folder
+from grasp_perception.registry import detector_of
+
+PIPES = {"objects": "pipes", "layout": "scatter", "n": 4}
+PARCELS = {"objects": "parcels", "layout": "stacked", "n": 8}
+
+
+def unfiltered(kind: type[Peer], cell: Cell) -> Detector:
+    return Unfiltered(kind(cell.gripper_model), cell.workspace)
+
+
+@dataclass(frozen=True)
+class Row:
+    detector: str
+    keys: dict[str, Any] = field(default_factory=dict)  # of the cell, where it needs other scenes
+    make: Callable[[Cell], Detector] = detector_of
+
+
+ROWS = {
+    **{name: Row(name) for name in ("antipodal", "ppm", "centernet", "roi")},
+    "ggcnn": Row("peers:GgCnn"),
+    "ggcnn-unfiltered": Row("peers:GgCnn", make=partial(unfiltered, GgCnn)),
+    "grconvnet": Row("peers:GrConvNet"),
+    "grconvnet-unfiltered": Row("peers:GrConvNet", make=partial(unfiltered, GrConvNet)),
+    "dope": Row("dope", PIPES),
+    "antipodal-pipes": Row("antipodal", PIPES),
+    "parcel": Row("parcel", PARCELS),
+    "planar": Row("planar", PARCELS),
+}
+
+
+def median_ms(detect: Callable[[Frame], object], captured: Sequence[Frame]) -> float:
+    """Over three rounds, after one that warms it up."""
+    durations = []
+    for frame in 4 * list(captured):
+        start = time.perf_counter()
+        detect(frame)
+        durations.append(1000 * (time.perf_counter() - start))
+    return float(np.median(durations[len(captured) :]))
+
+
+def rate(summary: dict[str, Any], name: str, hits: str, total: str) -> str:
+    low, high = 100 * np.array(summary[f"{name}_interval"])
+    share = f"{summary[f'{name}_rate']:.1%} ({low:.1f} to {high:.1f})"
+    return f"{summary[hits]} of {summary[total]}, {share}"
+
+
+def main(
+    rows: Annotated[list[str] | None, typer.Argument(help=f"Some of {', '.join(ROWS)}.")] = None,
+    scenes: int = 50,
+    seed: int = 0,
+    objects: str = "household",
+    layout: str = "pile",
+    out: Annotated[Path | None, typer.Option(help="The logs' folder.")] = None,
+) -> None:
+    if unknown := set(rows or ()) - ROWS.keys():
+        raise typer.BadParameter(f"no row {unknown.pop()!r}; choose from {', '.join(ROWS)}")
+    usual = {"objects": objects, "layout": layout, "scenes": scenes, "seed": seed}
+    folder = claim_folder(out)
+    print("| Detector | Scenes | Success | Completion | Latency (ms) | Picks per hour |")
+    print("|---|---|---|---|---|---|")
+    for name in rows or ROWS:
+        row = ROWS[name]
+        cell = load_cell(detector=row.detector, planner="embedded", **usual | row.keys)
+        latency = median_ms(row.make(cell).detect, frames(cell))
+        summary = run_benchmark(cell, claim_folder(folder / name), lambda _: None, row.make)
+        success = rate(summary, "success", "successes", "attempts")
+        completion = rate(summary, "completion", "delivered", "objects")
+        figures = f"{success} | {completion} | {latency:.0f} | {summary['picks_per_hour']:.0f}"
+        print(f"| {name} | {cell.objects}, {cell.layout} | {figures} |", flush=True)
+
+    cell = load_cell(**usual)
+    captured, middle = frames(cell), np.array([320, 240])
+    print("\n| One crop to rectangles (ms) | Eager PyTorch | ONNX Runtime |\n|---|---|---|")
+    for kind in (GgCnn, GrConvNet):
+        peers = [kind(cell.gripper_model, onnx) for onnx in (False, True)]
+        times = [
+            median_ms(lambda f, it=it: it.in_crop(f.rgb, f.depth, middle), captured) for it in peers
+        ]
+        print(f"| {kind.__name__} | {times[0]:.0f} | {times[1]:.0f} |")
+
+
+if __name__ == "__main__":
+    typer.run(main)
