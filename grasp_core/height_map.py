@@ -117,8 +117,8 @@ def map_heights(
     np.maximum(ceiling, np.float32(unseen_top), out=ceiling, where=blind)
 
     wide = np.ones((round(_WIDE_HOLE_M / cell),) * 2, np.uint8)
-    holes = sweep.on_table(unknown, outside=False).view(np.uint8)
-    holes = cv2.morphologyEx(holes, cv2.MORPH_OPEN, wide)
+    unread = sweep.on_table(unknown, outside=False).view(np.uint8)
+    holes = cv2.morphologyEx(unread, cv2.MORPH_OPEN, wide)
     np.maximum(ceiling, np.float32(tallest), out=ceiling, where=holes > 0)
 
     region = np.zeros((rows, columns), bool)

@@ -139,8 +139,7 @@ def _stacked(stage: Stage, bodies: Sequence[Body]) -> None:
     for body in stage.bodies:
         body.put_away()
     sizes = [np.ptp(body.bounds(), axis=0) for body in stage.bodies]
-    plans = (plan_stack(sizes, room, stage.rng) for _ in range(_MAX_RESTARTS))
-    if not (plan := next(filter(None, plans), None)):
+    if not (plan := plan_stack(sizes, room, stage.rng)):
         raise _too_many(stage.cell)
     for index, place in plan.items():
         body, outline = stage.bodies[index], place.outline

@@ -13,7 +13,7 @@ MAX_LAYERS = 3
 
 _TRIES = 250
 _GAP_M = 0.002
-_UNTIDY_RAD = np.radians(12)  # and twice that above the lowest layer
+_UNTIDY_RAD = np.radians([12] * 6 + [3] * 10 + [0] * 60)  # of each try; twice that higher up
 _LEANING_SHARE = 0.4  # of the upper boxes, which are put down with their middle over a step
 _MAX_STEP = 0.45  # of a box's length; over more, it would tumble and not lean
 
@@ -28,13 +28,20 @@ class Place:
 
 
 def plan_stack(sizes: Sequence[Array], room: Array, rng: Generator) -> dict[int, Place] | None:
-    """By the index of each size, or None if one does not fit. Half of the boxes, mostly the
-    larger, make the lowest layer, and are pushed towards one corner."""
+    """By the index of each size, or None if they do not fit. Large boxes get a tidier stack."""
+    plans = (_plan(sizes, room, untidy, rng) for untidy in _UNTIDY_RAD)
+    return next(filter(None, plans), None)
+
+
+def _plan(
+    sizes: Sequence[Array], room: Array, untidy: float, rng: Generator
+) -> dict[int, Place] | None:
+    """Half of the boxes, mostly the larger, make the lowest layer, pushed towards one corner."""
     order = np.argsort([-size[:2].prod() * rng.uniform(0.4, 1) for size in sizes])
     corner, laid = rng.choice([-0.5, 0.5], 2) * room[:2], dict[int, Place]()
     for rank, index in enumerate(order.tolist()):
         size, upper = sizes[index], rank >= len(sizes) / 2
-        places = list(_places(size, room, list(laid.values()), upper, rng))
+        places = list(_places(size, room, list(laid.values()), untidy * (2 if upper else 1), rng))
         lowest = [place for place in places if place.layer == 1]
         lowest.sort(key=lambda it: np.hypot(it.outline.x - corner[0], it.outline.y - corner[1]))
         borne = [place for place in places if place.layer > 1 and not place.step]
@@ -48,12 +55,13 @@ def plan_stack(sizes: Sequence[Array], room: Array, rng: Generator) -> dict[int,
 
 
 def _places(
-    size: Array, room: Array, laid: Sequence[Place], upper: bool, rng: Generator
+    size: Array, room: Array, laid: Sequence[Place], untidy: float, rng: Generator
 ) -> Iterator[Place]:
+    spread = 0.5 if untidy else 1  # the tidiest stacks have many boxes against the edges
     for _ in range(_TRIES):
-        turn = rng.integers(2) * np.pi / 2 + rng.normal(0, _UNTIDY_RAD * (2 if upper else 1))
+        turn = rng.integers(2) * np.pi / 2 + rng.normal(0, untidy)
         reach = np.abs([[np.cos(turn), np.sin(turn)], [np.sin(turn), np.cos(turn)]]) @ size[:2]
-        x, y = rng.uniform(-0.5, 0.5, 2) * (room[:2] - reach)
+        x, y = rng.uniform(-spread, spread, 2).clip(-0.5, 0.5) * (room[:2] - reach)
         outline, middle = (
             Rectangle(x, y, size[0], size[1], turn),
             Rectangle(x, y, size[0] / 5, size[1] / 5, turn),

@@ -19,6 +19,7 @@ _MIN_FACING = 0.55  # the cosine of the angle between a normal and the line of s
 _HIDING_CELL_M = 0.006
 _HIDING_CELLS = 64  # along a side, which is more than a workpiece covers
 _DISTANCE_RATIOS = np.arange(0.8, 1.25, 0.005)  # of the measured distance to that from colour
+_MIN_POINTS = 100  # seen end on, a tube has so few that one stray reading would be a large share
 _MIN_READINGS = 12
 _ON_SURFACE_M = 0.005
 
@@ -85,7 +86,7 @@ class Keypoints:
             (beyond <= -slack) & (depths > 0),
             depths == 0,
         )
-        return Refined(pose, *(kind.sum() / max(len(points), 1) for kind in kinds))
+        return Refined(pose, *(kind.sum() / max(len(points), _MIN_POINTS) for kind in kinds))
 
     def _in_front(self, pose: Pose) -> bool:
         return bool((pose.apply(self.workpiece.keypoints)[:, 2] > 0.05).all())

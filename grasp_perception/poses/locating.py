@@ -10,7 +10,7 @@ from grasp_core.workpiece import ObjectPose
 from grasp_perception.poses.finder import PoseFinder
 from grasp_perception.poses.fitting import Keypoints
 
-_MIN_SCORE = 0.4
+_MIN_SCORE = 0.5
 _MIN_ON = 0.06  # of the surface in sight, with readings that agree
 _MAX_BEHIND = 0.4  # readings that go through the surface, for each that agrees
 _MAX_KEYPOINT_ERROR = 0.035

@@ -158,6 +158,11 @@ def test_a_stack_rests_in_layers_on_its_area_and_some_parcels_lean():
     assert sum(each < np.cos(np.radians(10)) for each in level) >= 2
 
 
+def test_eight_large_parcels_still_make_a_stack():
+    world = World(load_cell(objects="parcels"), 141)
+    assert world.cell.workspace.contains(np.array([body.center for body in world.bodies])).all()
+
+
 def test_a_stack_needs_its_room():
     with pytest.raises(InputError, match=r"needs a workspace of 0\.4 x 0\.5 m"):
         World(load_cell("sim_ur5", layout="stacked"), 0)
