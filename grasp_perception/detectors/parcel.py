@@ -1,20 +1,21 @@
 """`parcel`: the cup goes to the middle of the most complete parcel that has nothing on top."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from grasp_core.frame import Frame
 from grasp_core.grasp import Detection, Grasp
 from grasp_core.gripper import GripperModel
-from grasp_core.height_map import thinned_points
 from grasp_core.pose import Array, Pose
+from grasp_perception.detectors.planar import Planar
 from grasp_perception.learned.photo import Photo, moved
 from grasp_perception.learned.weights import NETWORKS, load_networks
 from grasp_perception.parcels.boxes import MIN_CONFIDENCE, ParcelBox, find_boxes
+from grasp_perception.parcels.cloud import Cloud
 from grasp_perception.parcels.corners import find_corners
 from grasp_perception.parcels.faces import Face, fit_face
 from grasp_perception.parcels.marks import looks_like_carton
@@ -27,10 +28,12 @@ _MIN_FLAT = 0.7
 _MAX_BULGE = 0.08  # of a face's width; a bottle's is over 0.2
 _MAX_TILT_RAD = np.radians(55)
 _EDGE_M = 0.003  # between the lip and the face's edge
-_CLOUD_WIDTH_PX = 160
-_RIM = 0.011  # of the distance: what is this near to an edge may be a neighbour's blurred side
 _MAX_LOAD_M2 = 3e-4  # the area of what may lie over a face
 _MAX_UNSEEN_M2 = 1.5e-3  # and of a hole in its depth
+_SURE = 0.7  # the confidence in a covered parcel at which its load is taken off
+_OVERHANG_PX = 15
+_MIN_LOAD_SCORE = 0.4
+_LOAD_TRUST = 0.4
 _LOWER_M = 0.25  # a face this far under the highest has half the score
 
 
@@ -40,40 +43,61 @@ class Parcel:
     def __init__(self, gripper: GripperModel, weights: str | Path | None = None) -> None:
         self._boxes, *self._stages = load_networks(NETWORKS["parcel"], weights)
         self._radius = gripper.face.width / 2
+        self._planar = Planar(gripper)
 
     def propose(self, view: View) -> Detection:
         frame, up = view.frame, view.heights.table_from_camera.rotation[2]
-        photo, matrix = Photo.take(frame.rgb, frame.depth, frame.intrinsics)
-        wanted = moved(view.pixels(view.targets)[::_TARGET_STEP], matrix)
-        boxes = [it for it in find_boxes(self._boxes, photo, MIN_CONFIDENCE) if _on(it, wanted)]
-        if not boxes:
+        if not (found := self._find(view)):
             return Detection([], {"no parcel in sight": 1})
-        whole = [box for box in boxes if box.complete >= _MIN_COMPLETE]
-        rejected = Counter({"partly hidden": len(boxes) - len(whole)})
-        rejected["less sure than the others"] = max(len(whole) - _CANDIDATES, 0)
-        whole = sorted(whole, key=lambda box: -box.confidence * box.complete)[:_CANDIDATES]
-        back, cloud = cv2.invertAffineTransform(matrix), _Cloud(frame, up)
-        surer, free = list[Face](), list[tuple[Face, float]]()
-        for box, corners in zip(whole, find_corners(self._stages, photo, whole), strict=True):
-            face = fit_face(outline := moved(corners, back), frame)
-            if face is None or face.flat < _MIN_FLAT:
-                rejected["no flat face"] += 1
-                continue
+        cloud, rejected = Cloud(frame, up), Counter[str]()
+        surer, free, covered = list[Face](), list[tuple[Face, float]](), list[Array]()
+        for box, outline in found:
+            face = fit_face(outline, frame)
             if not looks_like_carton(outline, frame.rgb):
-                rejected["no carton"] += 1
-            elif reason := self._objection(face, surer, cloud):
-                rejected[reason] += 1
+                reason: str | None = "no carton"
+            elif face is None or face.flat < _MIN_FLAT:
+                reason = "no flat face"
             else:
+                reason = self._objection(face, surer, cloud)
+                surer.append(face)
+            if reason:
+                rejected[reason] += 1
+            elif face:
                 free.append((face, box.confidence * box.complete * face.flat * (face.normal @ up)))
-            surer.append(face)
+            if reason in ("no flat face", "something on top") and box.confidence >= _SURE:
+                covered.append(outline.astype(np.float32))
         top, grasps = max((face.middle @ up for face, _ in free), default=0), []
         for face, score in free:
             score /= 1 + (top - face.middle @ up) / _LOWER_M
             reach = float(np.linalg.norm(face.corners - face.middle, axis=1).max())
             grasps.append(Grasp(_facing(face), 0.0, float(score), label="parcel", reach=reach))
-        return Detection(grasps, rejected)
+        return Detection(grasps or list(self._loads(covered, view, cloud)), rejected)
 
-    def _objection(self, face: Face, surer: Sequence[Face], cloud: "_Cloud") -> str | None:
+    def _find(self, view: View) -> list[tuple[ParcelBox, Array]]:
+        """The most complete and confident boxes on the targets, with their corners in the image."""
+        photo, matrix = Photo.take(view.frame.rgb, view.frame.depth, view.frame.intrinsics)
+        wanted = moved(view.pixels(view.targets)[::_TARGET_STEP], matrix)
+        boxes = find_boxes(self._boxes, photo, MIN_CONFIDENCE)
+        boxes = [box for box in boxes if box.complete >= _MIN_COMPLETE and _on(box, wanted)]
+        boxes = sorted(boxes, key=lambda box: -box.confidence * box.complete)[:_CANDIDATES]
+        back = cv2.invertAffineTransform(matrix)
+        outlines = [moved(corners, back) for corners in find_corners(self._stages, photo, boxes)]
+        return list(zip(boxes, outlines, strict=True))
+
+    def _loads(self, covered: Sequence[Array], view: View, cloud: Cloud) -> Iterator[Grasp]:
+        """Flat tops of what lies on parcels. The networks miss some small ones there, and one of
+        those would keep all that is under it from being picked."""
+        for grasp in self._planar.propose(view).grasps if covered else ():
+            pixel = view.frame.intrinsics.project(grasp.pose.position)[0].tolist()
+            near = max(cv2.pointPolygonTest(each, pixel, True) for each in covered) > -_OVERHANG_PX
+            if (
+                near
+                and grasp.score >= _MIN_LOAD_SCORE
+                and cloud.area_before(grasp.pose) < _MAX_LOAD_M2
+            ):
+                yield replace(grasp, score=grasp.score * _LOAD_TRUST)
+
+    def _objection(self, face: Face, surer: Sequence[Face], cloud: Cloud) -> str | None:
         if face.bulge > _MAX_BULGE * face.width + face.tolerance / 4:
             return "face is round"
         if face.normal @ cloud.up < np.cos(_MAX_TILT_RAD):
@@ -87,26 +111,6 @@ class Parcel:
         if face.unseen * face.area > _MAX_UNSEEN_M2:  # what lies there may give no depth
             return "top not seen"
         return "something on top" if cloud.area_over(face) > _MAX_LOAD_M2 else None
-
-
-class _Cloud:
-    """All that the camera sees, thinned, in the optical frame."""
-
-    def __init__(self, frame: Frame, up: Array) -> None:
-        points, matrix = thinned_points(frame, _CLOUD_WIDTH_PX)
-        self._points, self._focal, self.up = (
-            points[points[..., 2] > 0].astype(float),
-            matrix[0, 0],
-            up,
-        )
-
-    def area_over(self, face: Face) -> float:
-        """Of what is straight above the face. A taller neighbour hides some of it, but is not."""
-        rises = (self._points @ face.normal - face.middle @ face.normal) / (face.normal @ self.up)
-        above = np.flatnonzero(rises > 2 * face.tolerance)
-        points = self._points.take(above, axis=0)
-        over = face.inside(points - rises[above, None] * self.up) > _RIM * face.middle[2]
-        return float(((points[over, 2] / self._focal) ** 2).sum())
 
 
 def _on(box: ParcelBox, pixels: Array) -> bool:

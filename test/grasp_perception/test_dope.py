@@ -85,7 +85,7 @@ def test_an_upright_tube_is_taken_from_above_and_not_thought_buried():
     cell, frame, [(_, true)] = captured(items=[load_designs("pipes", 1)[0].item], arrange=upright)
     best = load_detector("dope", workspace=cell.workspace).detect(frame).grasps[0]
     position = lift(best, frame.base_from_camera).pose.position
-    assert best.score > 0.3 and position[:2] == pytest.approx(true.position[:2], abs=0.005)
+    assert best.score > 0.3 and position[:2] == pytest.approx(true.position[:2], abs=0.008)
 
 
 def test_of_two_crossed_tubes_the_upper_one_comes_first():

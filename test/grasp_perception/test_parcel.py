@@ -13,6 +13,7 @@ from grasp_core.grasp import lift
 from grasp_perception import load_detector
 from grasp_perception.parcels.faces import fit_face
 from grasp_sim.cartons import carton
+from grasp_sim.items import Item, Solid
 
 # The upper faces in the frame of real cartons, as left, top, right and bottom. Model-labelled.
 REAL_FACES = [
@@ -60,6 +61,20 @@ def test_a_parcel_with_another_on_its_corner_is_left_for_later():
     assert np.array([pose.position for pose in found]) == pytest.approx(
         np.array(expected[1:]), abs=0.005
     )
+
+
+@pytest.mark.parametrize("flat", [True, False])
+def test_an_unknown_thing_on_a_parcel_is_taken_off_if_the_cup_fits_and_else_both_stay(flat):
+    parcel = carton(np.array([0.24, 0.2, 0.08]), (0.72, 0.56, 0.4), np.random.default_rng(3))
+    shape = Solid(box=(0.07, 0.06 if flat else 0.02, 0.05))
+    items = [parcel, Item("load", 0.1, solids=(shape,), color=(0.8, 0.1, 0.4))]
+    poses = Pose.from_rpy((0, 0, 0.04)), Pose.from_rpy((0.06, 0.05, 0.105))
+    cell, frame, truth = captured(items=items, arrange=placing(*poses), objects="parcels")
+    grasps = load_detector("parcel", "suction", cell.workspace).detect(frame).grasps
+    assert bool(grasps) == flat
+    for grasp in grasps:
+        position = lift(grasp, frame.base_from_camera).pose.position
+        assert position == pytest.approx(truth[1][1].apply((0, 0, 0.025)), abs=0.015)
 
 
 def test_a_parcel_whose_load_gives_no_depth_is_left_too():
