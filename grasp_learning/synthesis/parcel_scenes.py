@@ -49,37 +49,17 @@ class ParcelScenes:
 
     def write_scene(self, scene: int, folder: Path) -> Counter[str]:
         rng, counts = np.random.default_rng([self.seed, scene, 6]), Counter[str]()
-        kind = (
-            "clutter"
-            if self.others
-            else "stack"
-            if self.layout or scene % _PALLET_EVERY
-            else "pallet"
-        )
-        n = int(rng.integers(*_STACKED, endpoint=True))
-        cell = load_cell(
-            objects=cartons.NAME, layout=self.layout, mount="fixed", n=n, seed=self.seed
-        )
-        clutter = []
-        if kind == "clutter":
-            keys = {"objects": self.others[scene % len(self.others)], "n": _CLUTTER}
-            cell = cell.model_copy(
-                update=keys | {"layout": self.layout or rng.choice(_CLUTTER_LAYOUTS)}
-            )
-            clutter, items = draw_items(cell, scene), _few(rng)
-        else:
-            items = draw_items(cell, scene) if kind == "stack" else _of_a_kind(rng)
-        laid = len(items) + len(clutter)
+        kind = "stack" if self.layout or scene % _PALLET_EVERY else "pallet"
+        kind = "clutter" if self.others else kind
+        cell, items, clutter = self._contents(kind, scene, rng)
+        laid, layout = len(items) + len(clutter), _palletise if kind == "pallet" else lay_out
 
         def arrange(stage: Stage) -> None:
-            (_palletise if kind == "pallet" else lay_out)(
-                replace(stage, bodies=stage.bodies[:laid])
-            )
+            layout(replace(stage, bodies=stage.bodies[:laid]))
 
         try:
-            world = World(
-                cell, scene, [*items, *clutter, *_strangers(cell, scene, rng)], arrange=arrange
-            )
+            everything = [*items, *clutter, *_strangers(cell, scene, rng)]
+            world = World(cell, scene, everything, arrange=arrange)
         except InputError:  # these parcels do not fit on the table
             return counts
         parcels, stage = world.bodies[: len(items)], Stage(cell, world.model, world.data, [], rng)
@@ -96,6 +76,23 @@ class ParcelScenes:
                     present = [body for body in parcels if cell.workspace.contains(body.center)]
                     max(present or parcels, key=lambda body: body.center[2]).put_away()
         return counts
+
+    def _contents(
+        self, kind: str, scene: int, rng: Generator
+    ) -> tuple[Cell, list[Item], list[Item]]:
+        """The cell, the parcels, and the other objects that are laid out with them."""
+        n = int(rng.integers(*_STACKED, endpoint=True))
+        cell = load_cell(
+            objects=cartons.NAME, layout=self.layout, mount="fixed", n=n, seed=self.seed
+        )
+        if kind != "clutter":
+            return cell, draw_items(cell, scene) if kind == "stack" else _of_a_kind(rng), []
+        objects, layout = (
+            self.others[scene % len(self.others)],
+            self.layout or rng.choice(_CLUTTER_LAYOUTS),
+        )
+        cell = cell.model_copy(update={"objects": objects, "layout": layout, "n": _CLUTTER})
+        return cell, _few(rng), draw_items(cell, scene)
 
 
 def _of_a_kind(rng: Generator) -> list[Item]:

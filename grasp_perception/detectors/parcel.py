@@ -31,7 +31,7 @@ _EDGE_M = 0.003  # between the lip and the face's edge
 _MAX_LOAD_M2 = 3e-4  # the area of what may lie over a face
 _MAX_UNSEEN_M2 = 1.5e-3  # and of a hole in its depth
 _SURE = 0.7  # the confidence in a covered parcel at which its load is taken off
-_OVERHANG_PX = 15
+_OVERHANG_M = 0.02
 _MIN_LOAD_SCORE = 0.4
 _LOAD_TRUST = 0.4
 _LOWER_M = 0.25  # a face this far under the highest has half the score
@@ -50,7 +50,7 @@ class Parcel:
         if not (found := self._find(view)):
             return Detection([], {"no parcel in sight": 1})
         cloud, rejected = Cloud(frame, up), Counter[str]()
-        surer, free, covered = list[Face](), list[tuple[Face, float]](), list[Array]()
+        surer, free, covered = list[Face](), list[tuple[Face, float]](), list[Face]()
         for box, outline in found:
             face = fit_face(outline, frame)
             if not looks_like_carton(outline, frame.rgb):
@@ -64,8 +64,8 @@ class Parcel:
                 rejected[reason] += 1
             elif face:
                 free.append((face, box.confidence * box.complete * face.flat * (face.normal @ up)))
-            if reason in ("no flat face", "something on top") and box.confidence >= _SURE:
-                covered.append(outline.astype(np.float32))
+            if face and reason in ("no flat face", "something on top") and box.confidence >= _SURE:
+                covered.append(face)
         top, grasps = max((face.middle @ up for face, _ in free), default=0), []
         for face, score in free:
             score /= 1 + (top - face.middle @ up) / _LOWER_M
@@ -84,17 +84,13 @@ class Parcel:
         outlines = [moved(corners, back) for corners in find_corners(self._stages, photo, boxes)]
         return list(zip(boxes, outlines, strict=True))
 
-    def _loads(self, covered: Sequence[Array], view: View, cloud: Cloud) -> Iterator[Grasp]:
+    def _loads(self, covered: Sequence[Face], view: View, cloud: Cloud) -> Iterator[Grasp]:
         """Flat tops of what lies on parcels. The networks miss some small ones there, and one of
         those would keep all that is under it from being picked."""
         for grasp in self._planar.propose(view).grasps if covered else ():
-            pixel = view.frame.intrinsics.project(grasp.pose.position)[0].tolist()
-            near = max(cv2.pointPolygonTest(each, pixel, True) for each in covered) > -_OVERHANG_PX
-            if (
-                near
-                and grasp.score >= _MIN_LOAD_SCORE
-                and cloud.area_before(grasp.pose) < _MAX_LOAD_M2
-            ):
+            on_top = any(_is_load(grasp.pose.position, face) for face in covered)
+            clear = on_top and cloud.area_before(grasp.pose) < _MAX_LOAD_M2
+            if clear and grasp.score >= _MIN_LOAD_SCORE:
                 yield replace(grasp, score=grasp.score * _LOAD_TRUST)
 
     def _objection(self, face: Face, surer: Sequence[Face], cloud: Cloud) -> str | None:
@@ -118,6 +114,13 @@ def _on(box: ParcelBox, pixels: Array) -> bool:
     (left, top, right, bottom), (u, v) = box.edges, pixels.T
     across = np.abs(u - (left + right) / 2) < (right - left) / 4
     return bool((np.abs(v[across] - (top + bottom) / 2) < (bottom - top) / 4).any())
+
+
+def _is_load(point: Array, face: Face) -> bool:
+    """Whether it is over the face. Where a load hides much, the plane may be the load's own."""
+    rise = (point - face.middle) @ face.normal
+    over = face.inside((point - rise * face.normal)[None])[0] > -_OVERHANG_M
+    return bool(over and (rise > 2 * face.tolerance or face.flat < _MIN_FLAT))
 
 
 def _facing(face: Face) -> Pose:

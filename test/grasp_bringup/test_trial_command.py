@@ -134,7 +134,7 @@ def test_the_benchmark_repeats_by_seed(grasp, tmp_path):
         ("--n eight", "--n"),
         ("--detector pmm", "Choose from: antipodal"),
         ("--planner none", "Choose from"),
-        ("--layout heap", "'pile', 'packed' or 'scatter'"),
+        ("--layout heap", "'scatter' or 'stacked'"),
         ("--objects absent", "Choose from: household"),
         ("--cell sim_ur5 --robot ma2010", "cannot reach"),
         ("--calibration absent.yaml", "Calibrate first"),

@@ -225,6 +225,12 @@ def test_a_malformed_parcel_label_is_refused(change, cause):
         validate(ParcelLabel, label | change, "file")
 
 
+def test_with_other_objects_a_scene_of_parcels_has_one_carton_at_most(tmp_path):
+    counts = choose_scenes(Plan(("parcels", "tools"), 106), ()).write_scene(1, tmp_path)
+    assert counts["images"] == 10
+    assert max(len(example.parcels) for example in read_folder(tmp_path).examples) == 1
+
+
 def test_a_parcels_label_is_where_the_depth_shows_its_face(examples):
     example = examples["parcels"][0]
     depth = example.images()[1]

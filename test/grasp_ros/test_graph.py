@@ -169,8 +169,12 @@ def test_dope_publishes_each_pipes_pose_in_the_optical_frame(tmp_path):
     with running(tmp_path, **keys) as user:
         heard = user.listen(messages.Detection3DArray, "detector/objects")
         found = user.wait(lambda: heard)[0]
-        base_from_camera = user.lookup("base_link", found.header.frame_id)
-    bodies = {body.item.name: body for body in World(load_cell(**keys), 0).bodies}
+    cell = load_cell(**keys)
+    base_from_camera = (
+        cell.views[0].pose @ cell.flange_from_tool.inverse() @ cell.parent_from_camera
+    )
+    bodies = {body.item.name: body for body in World(cell, 0).bodies}
+    assert found.header.frame_id == "camera_color_optical_frame"
     for each in found.detections:
         body, box = bodies.pop(each.results[0].hypothesis.class_id), each.bbox
         pose = base_from_camera @ messages.to_pose(box.center.position, box.center.orientation)
