@@ -7,6 +7,7 @@ import typer
 
 from grasp_bringup.commands import (
     calibrate,
+    collect,
     detect,
     doctor,
     evaluate,
@@ -32,6 +33,7 @@ app.command("calibrate")(calibrate.calibrate)
 app.command("board")(calibrate.board)
 app.command("doctor")(doctor.doctor)
 app.command("synthesize")(synthesize.synthesize)
+app.command("collect")(collect.collect)
 app.command("train")(train.train)
 app.command("evaluate")(evaluate.evaluate)
 app.add_typer(bench, name="bench")

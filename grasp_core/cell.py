@@ -39,6 +39,7 @@ class CameraSettings(Model):
 class Mount(Model):
     camera: Placement  # the optical frame, in tool0 (wrist) or the base frame (fixed)
     views: tuple[Placement, ...] = Field(min_length=1)  # tool poses; a fruitless look moves on
+    sees_from_drop: bool = False  # so the arm stays there for the next look
     board: Placement | None = None  # roughly: in the base frame (wrist) or tool0 (fixed)
     board_view: Placement | None = None  # a tool pose that shows the board to the camera
 
@@ -71,6 +72,7 @@ class Held(Model):
 class Simulation(Model):
     pad_friction: tuple[PositiveFloat, PositiveFloat] = (0.5, 1.0)
     calibration_error: tuple[NonNegativeFloat, NonNegativeFloat] = (0.001, np.radians(0.1))
+    depth_noise: float = Field(default=1, ge=0, le=20)  # times a D435's
 
 
 class Cell(Model):

@@ -8,6 +8,8 @@ from scipy.interpolate import CubicHermiteSpline
 
 from grasp_core.pose import Array
 
+_SAME_S = 1e-5
+
 
 @dataclass(frozen=True, eq=False)
 class Trajectory:
@@ -48,6 +50,12 @@ class Trajectory:
         turn = np.clip(turn, 0, np.diff(self.times)[:, None])
         between = linear + 2 * square * turn + 3 * cubic * turn**2
         return np.abs(np.vstack([between, self.velocities])).max(axis=0)
+
+    def between(self, start: float, end: float) -> "Trajectory":
+        """That part of the same curve."""
+        inner = self.times[(self.times > start + _SAME_S) & (self.times < end - _SAME_S)]
+        times = np.concatenate([[start], inner, [end]])
+        return Trajectory(times - start, self.spline(times), self.spline(times, 1))
 
     def slowed(self, factor: float) -> "Trajectory":
         return Trajectory(self.times * factor, self.positions, self.velocities / factor)

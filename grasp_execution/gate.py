@@ -1,6 +1,8 @@
 """The one check that every trajectory passes before a driver sees it. It trusts no planner."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -25,11 +27,25 @@ _MAX_DURATION_S = 600.0
 
 
 def check(
-    trajectory: Trajectory, joints: Array, hand: Hand, cell: Cell, collisions: Collisions
+    trajectory: Trajectory,
+    joints: Array,
+    hand: Hand,
+    cell: Cell,
+    collisions: Collisions,
+    changes: Sequence[tuple[float, Hand]] = (),
 ) -> None:
-    """Raises UnsafeTrajectoryError unless an arm at `joints` may follow `trajectory`."""
+    """Raises UnsafeTrajectoryError unless an arm at `joints` may follow `trajectory`.
+
+    From the time of each of the `changes` on, its hand replaces the one before.
+    """
     trajectory = replace(trajectory)  # without its cached curve, which its points may have left
-    problem = _malformed(trajectory, joints, hand) or violation(trajectory, hand, cell, collisions)
+    starts, hands = zip((0.0, hand), *changes, strict=True)
+    problem = _malformed(trajectory, joints, starts, hands)
+    if not problem:
+        spans = pairwise([*starts, trajectory.duration])
+        parts = [trajectory.between(*span) for span in spans] if changes else [trajectory]
+        found = (violation(*pair, cell, collisions) for pair in zip(parts, hands, strict=True))
+        problem = next(filter(None, found), None)
     if problem:
         raise UnsafeTrajectoryError(f"The safety gate refused a trajectory: {problem}.")
 
@@ -86,18 +102,20 @@ def _sample_count(trajectory: Trajectory) -> int:
     return int(per_second * trajectory.duration) + 2
 
 
-def _malformed(trajectory: Trajectory, joints: Array, hand: Hand) -> str | None:
+def _malformed(trajectory: Trajectory, joints: Array, starts: Sequence[float], hands: Sequence[Hand]) -> str | None:
     times, positions, velocities = trajectory.times, trajectory.positions, trajectory.velocities
     shape = (times.size, len(joints))
     if times.ndim != 1 or positions.shape != shape or velocities.shape != shape:
         return "it needs a position and a velocity for every joint at every time"
     if not 2 <= len(times) <= _MAX_POINTS:
         return f"it needs 2 to {_MAX_POINTS} points"
-    numbers = (times, positions, velocities, joints, np.array(hand.opening))
+    numbers = (times, positions, velocities, joints, [hand.opening for hand in hands])
     if not all(np.isfinite(values).all() for values in numbers):
         return "a number is not finite"
     if times[0] != 0 or np.diff(times).min() < 1e-6 or times[-1] > _MAX_DURATION_S:
         return f"its times must rise from zero to {_MAX_DURATION_S:g} s at most"
+    if not (np.diff([*starts, times[-1]]) >= 1e-6).all():
+        return "its hands must follow each other within it"
     if max(np.abs(positions).max(), np.abs(velocities).max()) > _ABSURD:
         return "a number is out of all range"
     if np.abs(positions[0] - joints).max() > START_TOLERANCE_RAD:

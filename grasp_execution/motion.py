@@ -24,7 +24,8 @@ _SAME_POSTURE_RAD = 0.1
 @dataclass(frozen=True)
 class Move:
     trajectory: Trajectory
-    hand: Hand
+    hands: tuple[Hand, ...]  # one after the other
+    changes: tuple[float, ...] = ()  # when each but the first begins
 
     @property
     def end(self) -> Array:
@@ -53,16 +54,18 @@ class Motion:
         return self._arm.joints()
 
     def plan_free(self, start: Array, goal: Pose, hand: Hand) -> Move:
-        return Move(self._planner.free(start, goal, hand), hand)
+        return Move(self._planner.free(start, goal, hand), (hand,))
 
     def plan_straight(self, start: Array, goal: Pose, hand: Hand) -> Move:
         speed = self.cell.speed.approach if hand.touching else self.cell.speed.tool
-        return Move(self._planner.straight(start, goal, hand, speed), hand)
+        return Move(self._planner.straight(start, goal, hand, speed), (hand,))
 
     def run(self, move: Move) -> None:
         if self.cell.dry_run:
             raise UnreachableError("This is a dry run, so nothing moves.")
-        gate.check(move.trajectory, self.joints(), move.hand, self.cell, self.collisions)
+        hand, *later = move.hands
+        changes = list(zip(move.changes, later, strict=True))
+        gate.check(move.trajectory, self.joints(), hand, self.cell, self.collisions, changes)
         self._arm.execute(move.trajectory)
         self.arrived_at = self._clock()
 

@@ -13,12 +13,15 @@ from grasp_core.grasp import Grasp
 from grasp_core.height_map import HeightMap
 from grasp_core.pose import Pose
 from grasp_core.protocols import Hand
+from grasp_execution.blending import blend
 from grasp_execution.gate import START_TOLERANCE_RAD
 from grasp_execution.motion import Motion, Move
 
 _MIN_APPROACH_M = 0.06
 _MAX_APPROACH_M = 0.25
+_STRAIGHT_M = 0.04  # the end of the approach is never rounded
 _CLEARANCE_M = 0.02  # over the pile and the bin's rim
+_RELEASE_M = 0.012  # the fingers let go this much wider than they came
 _MAX_OBJECT_M = 0.2
 _TRACE_STEP_M = 0.004
 _BREAK_M = 0.012
@@ -43,34 +46,31 @@ class Pick:
     """Every motion is planned before the first begins, so the arm never strands an object."""
 
     grasp: Grasp
-    reach: Move
-    approach: Move
-    lift: Move
-    carry: Move
-    lower: Move
+    reach: Move  # ends with the straight approach
+    carry: Move  # lifts, and ends with the lowering into the bin
+    retreat: Move  # the lift alone, for fingers that have closed on nothing
 
     @property
     def moves(self) -> tuple[Move, ...]:
-        return self.reach, self.approach, self.lift, self.carry, self.lower
+        return self.reach, self.carry
 
 
 def execute(pick: Pick, motion: Motion) -> Outcome:
     gripper = motion.gripper
     gripper.open(pick.grasp.opening)
     motion.run(pick.reach)
-    motion.run(pick.approach)
     gripper.close()
-    if np.abs(motion.joints() - pick.approach.end).max() > START_TOLERANCE_RAD:
+    if np.abs(motion.joints() - pick.reach.end).max() > START_TOLERANCE_RAD:
         raise ArmBlockedError("The closing fingers jammed, and pushed the arm off its place.")
     if not gripper.holding():
         gripper.open(pick.grasp.opening)
-        motion.run(pick.lift)
+        motion.run(pick.retreat)
         return Outcome.EMPTY
-    for move in (pick.lift, pick.carry, pick.lower):
-        motion.run(move)
-        if not gripper.holding():
-            return Outcome.DROPPED
-    gripper.open(motion.cell.gripper_model.max_opening)
+    motion.run(pick.carry)
+    if not gripper.holding():
+        return Outcome.DROPPED
+    wide = max(pick.grasp.opening, gripper.opening()) + _RELEASE_M
+    gripper.open(min(wide, motion.cell.gripper_model.max_opening))
     return Outcome.RELEASED
 
 
@@ -110,9 +110,8 @@ def _plan(grasp: Grasp, heights: HeightMap, motion: Motion) -> Pick:
     # The first stays above whatever the bin holds, and the second above its floor.
     standing = _standing(tool, heights, cell)
     swung = 0 if cell.gripper_model.cup else _length_beyond(grasp, heights)
-    carry_height = (
-        max(pile_top, cell.bin.max[2]) + max(standing, swung, cell.held.radius) + _CLEARANCE_M
-    )
+    hanging = max(standing, swung, cell.held.radius)
+    carry_height = max(pile_top, cell.bin.max[2]) + hanging + _CLEARANCE_M
     lowest = max(cell.bin.max[2] + standing, cell.bin.min[2] + swung + _CLEARANCE_M)
     drop = _at_height(drop, max(drop.position[2], lowest))
 
@@ -126,7 +125,13 @@ def _plan(grasp: Grasp, heights: HeightMap, motion: Motion) -> Pick:
     lower = motion.plan_straight(
         carry.end, drop, Hand(cell.gripper_model.max_opening, touching=True)
     )
-    return Pick(grasp, reach, approach, lift, carry, lower)
+
+    # Each corner is rounded only where the fingertips, or the object, are clear of everything.
+    approach_m = float(np.linalg.norm(before.position - tool.position))
+    reach = blend(reach, approach, approach_m - _STRAIGHT_M, motion)
+    carry = blend(lift, carry, carry_height - pile_top - hanging - _CLEARANCE_M / 4, motion)
+    carry = blend(carry, lower, carry_height - cell.bin.max[2] - max(standing, swung), motion)
+    return Pick(grasp, reach, carry, lift)
 
 
 def _standing(tool: Pose, heights: HeightMap, cell: Cell) -> float:

@@ -74,10 +74,12 @@ class Trial:
                 continue
             self.announce(plan)
             number, fruitless = number + 1, 0
-            if self._attempt(scene, number, plan, frame, grasps, start) != Outcome.RELEASED:
-                failed.append(plan.grasp)
+            released = self._attempt(scene, number, plan, frame, grasps, start) == Outcome.RELEASED
             start = self.clock()
-            self.motion.move_to(cell.views[0].pose)
+            if not released:
+                failed.append(plan.grasp)
+            if not (released and cell.mounting.sees_from_drop):
+                self.motion.move_to(cell.views[0].pose)
         return "out of attempts"
 
     def _attempt(

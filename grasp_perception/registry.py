@@ -16,6 +16,7 @@ ENTRY_POINT_GROUP = "grasp_bringup.detectors"
 
 _BUILT_IN = {
     "antipodal": "grasp_perception.detectors.antipodal:Antipodal",
+    "clutternet": "grasp_perception.detectors.clutternet:ClutterNet",
     "planar": "grasp_perception.detectors.planar:Planar",
     "ppm": "grasp_perception.detectors.one_stage:Ppm",
     "centernet": "grasp_perception.detectors.one_stage:CenterNet",
@@ -24,8 +25,8 @@ _BUILT_IN = {
     "parcel": "grasp_perception.detectors.parcel:Parcel",
 }
 _PAIRS = (
-    "Pair parcel or planar with suction, and antipodal, centernet, dope, ppm or roi with fingers "
-    "such as robotiq_2f85 or pneumatic."
+    "Pair parcel or planar with suction, and antipodal, centernet, clutternet, dope, ppm or roi "
+    "with fingers such as robotiq_2f85 or pneumatic."
 )
 
 

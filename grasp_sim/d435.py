@@ -22,9 +22,14 @@ _MIRROR_LEVEL = 0.43  # and below this on two thirds of polished metal
 _COLOR_NOISE = 2.0
 
 
-def measure_depth(depth: Array, shiny: Array, polished: Array, rng: np.random.Generator) -> Array:
-    """uint16 millimetres, 0 for no reading, from true metres and masks of the kinds of metal."""
-    error = depth**2 * (_SUBPIXEL_PX / (_STEREO_FOCAL_PX * _BASELINE_M))
+def measure_depth(
+    depth: Array, shiny: Array, polished: Array, rng: np.random.Generator, noise: float = 1.0
+) -> Array:
+    """uint16 millimetres, 0 for no reading, from true metres and masks of the kinds of metal.
+
+    `noise` multiplies the camera's own.
+    """
+    error = depth**2 * (noise * _SUBPIXEL_PX / (_STEREO_FOCAL_PX * _BASELINE_M))
     noisy = depth + error * _smooth_noise(rng, _NOISE_GRAIN_PX)
     holes = (depth < _RANGE_M[0]) | (depth > _RANGE_M[1]) | _hidden(depth) | _grazing(depth)
     glare = _smooth_noise(rng, _GLARE_GRAIN_PX)

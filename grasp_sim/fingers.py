@@ -8,6 +8,8 @@ from grasp_execution.model import joint_addresses
 from grasp_sim.physics import STIFF
 
 _STALL_SPEED_M_S = 0.003
+_FULL_EFFORT_ERROR = 0.01  # of the stroke; nearer than this, the fingers have arrived
+_BRAKING_S = 0.015  # without it, they ring about their goal
 
 
 def add_finger_drive(spec: mujoco.MjSpec, gripper: GripperModel) -> None:
@@ -15,7 +17,8 @@ def add_finger_drive(spec: mujoco.MjSpec, gripper: GripperModel) -> None:
     gearing = gripper.max_opening / gripper.closed
     driven, *followers = gripper.joint_names
     actuator = spec.add_actuator(target=driven, trntype=mujoco.mjtTrn.mjTRN_JOINT)
-    actuator.set_to_position(kp=100 * gripper.force * gearing / gripper.closed)
+    stiffness = gripper.force * gearing / (_FULL_EFFORT_ERROR * gripper.closed)
+    actuator.set_to_position(kp=stiffness, kv=stiffness * _BRAKING_S)
     actuator.forcelimited, actuator.forcerange = True, (-1, 1)
     for name in gripper.joint_names:
         spec.joint(name).armature = gearing**2  # a kilogram at the pad
@@ -30,6 +33,7 @@ class Fingers:
     def __init__(self, gripper: GripperModel, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         self._gripper, self._model, self._data = gripper, model, data
         self._joint = joint_addresses(model, gripper.joint_names)[0]
+        self.strength = 1.0
         self.update()
 
     @property
@@ -43,6 +47,10 @@ class Fingers:
     @property
     def still(self) -> bool:
         return abs(self.speed) * self._gearing < _STALL_SPEED_M_S
+
+    @property
+    def arrived(self) -> bool:
+        return abs(self.position - self._data.ctrl[-1]) < _FULL_EFFORT_ERROR * self._gripper.closed
 
     @property
     def holding(self) -> bool:
@@ -61,6 +69,6 @@ class Fingers:
         step = gripper.closed / 64
         position = min(max(self.position, 0), gripper.closed - step)
         self._gearing = (gripper.opening_at(position) - gripper.opening_at(position + step)) / step
-        effort = gripper.force * self._gearing
+        effort = self.strength * gripper.force * self._gearing
         self._model.actuator_forcerange[-1] = (-effort, effort)
         self._model.dof_damping[self._joint] = effort * self._gearing / gripper.speed

@@ -1,62 +1,125 @@
 """Trying grasps in a scene without changing it, to label them by what the physics does."""
 
 import copy
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from enum import IntFlag
 
 import mujoco
 import numpy as np
 
 from grasp_core.errors import ArmBlockedError, UnreachableError
 from grasp_core.grasp import Grasp
-from grasp_core.pose import Pose
+from grasp_core.pose import Array, Pose
 from grasp_core.trajectory import Trajectory
+from grasp_execution.model import Part
 from grasp_execution.planners.ik import InverseKinematics
 from grasp_sim.bodies import Body
 from grasp_sim.world import World
 
-_LIFT_M = 0.08
-_LIFT_S = 0.28  # its peak acceleration, 6 m/s^2, is above a trial's
-_MIN_RISE_M = 0.06
-_MAX_SWING_RAD = np.radians(35)
+_APPROACH_M = 0.04
+_APPROACH_S = 0.16
+_LIFT_M = 0.1
+_LIFT_S = 0.3  # its peak acceleration, 6.7 m/s^2, is above a trial's
+_SHAKE_M = 0.02
+_SHAKE_S = 0.14
+_WEAK_GRIP = 0.3
+_MIN_RISE_M = 0.05
+_MAX_SLIP_M = 0.015
+_MAX_SWING_RAD = np.radians(30)
 _MAX_UPSET_M = 0.03
+
+
+class Result(IntFlag):
+    """Each of the last two comes only with the first."""
+
+    FAILED = 0
+    LIFTED = 1
+    CLEAN = 2  # no other object came along, or was upset
+    FIRM = 4  # it hardly moved in the hand, even when shaken in a weak grip
 
 
 class Probe:
     """It keeps the world's present state, and returns to that after every try."""
 
     def __init__(self, world: World) -> None:
-        self._world = world
+        self._world, self._gripper = world, world.cell.gripper_model
         self._solver = InverseKinematics(world.cell)
         self._saved = copy.copy(world.data)
+        self._before = {body: (body.center, body.pose) for body in world.bodies}
 
     def lifted_by(self, grasp: Grasp) -> Body | None:
-        """The one object that a base-frame grasp lifts cleanly: firmly, and upsetting no other.
+        """The one object that a base-frame grasp lifts without a swing, upsetting no other."""
+        with self._undone(), suppress(ArmBlockedError, UnreachableError):
+            if body := self._lift(grasp):
+                return body if self._clean(body) and self._upright(body) else None
+        return None
 
-        The fingers begin at the grasp, so it must have passed the filter.
-        """
-        world = self._world
-        before = {body: (body.center, body.pose) for body in world.bodies}
+    def result_of(self, grasp: Grasp) -> Result:
+        """Raises UnreachableError, which says nothing about the grasp."""
+        result = Result.FAILED
+        with self._undone(), suppress(ArmBlockedError):
+            if body := self._lift(grasp):
+                result = Result.LIFTED | (Result.CLEAN if self._clean(body) else Result.FAILED)
+                if self._upright(body) and self._survives_shaking(body, grasp):
+                    result |= Result.FIRM
+        return result
+
+    @contextmanager
+    def _undone(self) -> Iterator[None]:
         try:
-            self._close_and_lift(grasp)
-            held = world.held()
-            if len(held) != 1:
-                return None
-            center, pose = before.pop(body := held[0])
-            firm = body.center[2] - center[2] > _MIN_RISE_M
-            firm &= pose.angle_to(body.pose) < _MAX_SWING_RAD
-            upset = [np.linalg.norm(other.center - was) for other, (was, _) in before.items()]
-            return body if firm and max(upset, default=0) < _MAX_UPSET_M else None
-        except (ArmBlockedError, UnreachableError):
-            return None
+            yield
         finally:
-            mujoco.mj_copyData(world.data, world.model, self._saved)
+            self._world.weaken_grip(1)
+            mujoco.mj_copyData(self._world.data, self._world.model, self._saved)
 
-    def _close_and_lift(self, grasp: Grasp) -> None:
-        world, gripper = self._world, self._world.cell.gripper_model
-        tool = gripper.tool_pose(grasp)
-        low = self._solver.nearest(tool, world.joints)
-        high = self._solver.nearest(Pose.from_rpy((0, 0, _LIFT_M)) @ tool, low)
-        world.place_arm(low, gripper.position_at(grasp.opening))
-        lift = Trajectory(np.array([0, _LIFT_S]), np.array([low, high]), np.zeros((2, len(low))))
-        for motion in (world.grip(gripper.closed), world.follow(lift)):
-            for _ in motion:
-                pass
+    def _lift(self, grasp: Grasp) -> Body | None:
+        """What rose furthest between the fingers."""
+        world = self._world
+        self._approach(grasp)
+        deque(world.grip(self._gripper.closed), maxlen=0)
+        if not world.holding:
+            return None
+        self._move(self._joints_at(grasp, (0, 0, _LIFT_M)), _LIFT_S)
+        rises = {body: body.center[2] - self._before[body][0][2] for body in world.held()}
+        risen = [body for body, rise in rises.items() if rise > _MIN_RISE_M]
+        return max(risen, key=rises.__getitem__) if risen and world.holding else None
+
+    def _approach(self, grasp: Grasp) -> None:
+        """The motion is simulated only if the fingers touch something on the way."""
+        world, fingers = self._world, self._gripper.position_at(grasp.opening)
+        end = self._joints_at(grasp, (0, 0, 0))
+        world.place_arm(end, fingers)
+        start = self._joints_at(grasp, -_APPROACH_M * grasp.pose.rotation[:, 2])
+        for joints in np.linspace(start, end, 4):
+            world.place_arm(joints, fingers)
+            mujoco.mj_fwdPosition(world.model, world.data)
+            if (world.model.geom_contype[world.data.contact.geom] & (Part.PALM | Part.FINGER)).any():
+                world.place_arm(start, fingers)
+                self._move(end, _APPROACH_S)
+                return
+
+    def _survives_shaking(self, body: Body, grasp: Grasp) -> bool:
+        shift = _SHAKE_M * grasp.pose.rotation[:, 1] + (0, 0, _LIFT_M)
+        self._world.weaken_grip(_WEAK_GRIP)
+        self._move(self._joints_at(grasp, shift), _SHAKE_S)
+        slip = np.linalg.norm(body.center - self._before[body][0] - shift)
+        return bool(slip < _MAX_SLIP_M) and self._upright(body)
+
+    def _clean(self, lifted: Body) -> bool:
+        others = (body for body in self._before if body is not lifted)
+        moved = [np.linalg.norm(body.center - self._before[body][0]) for body in others]
+        return bool(max(moved, default=0) < _MAX_UPSET_M)
+
+    def _upright(self, body: Body) -> bool:
+        return self._before[body][1].angle_to(body.pose) < _MAX_SWING_RAD
+
+    def _joints_at(self, grasp: Grasp, shift: Array | tuple[float, ...]) -> Array:
+        tool = self._gripper.tool_pose(grasp)
+        return self._solver.nearest(Pose(tool.rotation, tool.position + shift), self._world.joints)
+
+    def _move(self, end: Array, duration: float) -> None:
+        ends = np.array([self._world.joints, end])
+        motion = Trajectory(np.array([0, duration]), ends, np.zeros_like(ends))
+        deque(self._world.follow(motion), maxlen=0)

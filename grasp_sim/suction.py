@@ -53,7 +53,7 @@ def add_suction_drive(spec: mujoco.MjSpec, gripper: GripperModel) -> None:
 
 
 class Suction:
-    speed, still = 0.0, True
+    speed, still, arrived, strength = 0.0, True, False, 1.0
 
     def __init__(self, gripper: GripperModel, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         self._gripper, self._model, self._data = gripper, model, data

@@ -110,6 +110,10 @@ class World:
         self.data.qpos[fingers] = self.data.ctrl[-1] = finger_position
         self.data.qvel[self._arm + fingers] = 0
 
+    def weaken_grip(self, share: float) -> None:
+        """To that share of the file's force. That too is for collecting labels."""
+        self._hand.strength = share
+
     def wait(self, duration: float) -> None:
         self._hand.update()
         mujoco.mj_step(self.model, self.data, max(1, round(duration / TIME_STEP_S)))
@@ -133,12 +137,12 @@ class World:
             raise
 
     def grip(self, position: float) -> Iterator[None]:
-        """Moves the fingers until they stop. Stalled, they go on pressing."""
+        """Moves the fingers until they arrive or stop. Stalled, they go on pressing."""
         if position < self.finger_position:
             self.judge.note_release(self.held())
         self._hand.command(position)
         deadline, still = self.time + _GRIP_TIMEOUT_S, 0
-        while still < _STALL_TICKS and self.time < deadline:
+        while still < _STALL_TICKS and self.time < deadline and not self._hand.arrived:
             self.wait(TICK_S)
             still = still + 1 if self._hand.still else 0
             yield
@@ -163,16 +167,21 @@ class World:
 
     def measure(self, rgb: Array, depth: Array, geoms: Array) -> tuple[Array, Array]:
         """What the D435 makes of a rendering."""
-        is_shiny, is_polished = np.zeros((2, self.model.ngeom + 1), bool)
-        for body in self.bodies:
-            is_shiny[body.shiny_geoms] = True
-            is_polished[body.seen_geoms] = body.item.skin and body.item.skin.polished
-        polished = is_polished[geoms]
-        depth_mm = d435.measure_depth(depth, is_shiny[geoms], polished, self._noise)
+        shiny, polished = self.metal(geoms)
+        noise = self.cell.simulation.depth_noise
+        depth_mm = d435.measure_depth(depth, shiny, polished, self._noise, noise)
         if polished.any():
             tints = self.model.geom_rgba[geoms[polished], :3]
             rgb = mirror_room(rgb, depth, polished, tints, self._noise)
         return d435.measure_color(rgb, self._noise), depth_mm
+
+    def metal(self, geoms: Array) -> tuple[Array, Array]:
+        """The pixels of a rendering that show shiny metal, and those that show polished."""
+        is_shiny, is_polished = np.zeros((2, self.model.ngeom + 1), bool)
+        for body in self.bodies:
+            is_shiny[body.shiny_geoms] = True
+            is_polished[body.seen_geoms] = body.item.skin and body.item.skin.polished
+        return is_shiny[geoms], is_polished[geoms]
 
     def owners(self, geoms: Array) -> Array:
         """Which of the bodies, counted from 1, each pixel of a rendering shows."""

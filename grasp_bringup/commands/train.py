@@ -13,8 +13,8 @@ from typer import Argument, Option
 from grasp_bringup.progress import progress_bar
 
 _NETWORKS = (
-    "ppm, centernet, roi_boxes, roi_grasps, dope, dope_close, parcel_boxes, parcel_corners or "
-    "parcel_refine."
+    "clutternet, ppm, centernet, roi_boxes, roi_grasps, dope, dope_close, parcel_boxes, "
+    "parcel_corners or parcel_refine."
 )
 _SHARE = "How often a folder is drawn from; one for each.  [default: the root of its size]"
 _INIT = "imagenet, scratch, or weights to fine-tune: shipped or an ONNX file."
@@ -22,7 +22,7 @@ _INIT = "imagenet, scratch, or weights to fine-tune: shipped or an ONNX file."
 
 def train(
     network: Annotated[str, Argument(help=_NETWORKS)],
-    folders: Annotated[list[Path], Argument(help="Cornell, Jacquard, VOC or synthetic images.")],
+    folders: Annotated[list[Path], Argument(help="Cornell, Jacquard, VOC, synthetic images or tries.")],
     out: Annotated[Path, Option(help="The run's folder. A run that is there resumes.")],
     init: Annotated[str, Option(help=_INIT)] = "imagenet",
     size: Annotated[str | None, Option(help="compact or paper.  [default: compact]")] = None,

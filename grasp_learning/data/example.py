@@ -17,7 +17,7 @@ from grasp_learning.data.relief import heights_from_depth
 from grasp_perception.learned.photo import Photo
 from grasp_perception.learned.snapshot import Snapshot
 
-Labels = Literal["grasps", "boxes", "poses", "parcels"]
+Labels = Literal["grasps", "boxes", "poses", "parcels", "tries"]
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ class Example:
     camera: Intrinsics | None = None  # the next two need it
     poses: tuple[Placed, ...] | None = None
     parcels: tuple[ParcelLabel, ...] | None = None
+    tries: bool | None = None  # `image` is no picture, but a file of tried grasps
 
     def images(self, with_depth: bool = True) -> tuple[Array, Array | None]:
         """Reads the colour and the depth, at their native resolution."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from grasp_core.errors import InputError
 from grasp_core.rectangle import Rectangle
 from grasp_core.workpiece import Workpiece
-from grasp_learning.data import cornell, jacquard, photo_labels
+from grasp_learning.data import cornell, jacquard, photo_labels, tries
 from grasp_learning.data.example import Box, DataSet, Example
 from grasp_learning.data.label_files import is_usable
 from grasp_learning.data.listing import Listing
@@ -33,6 +33,7 @@ def read_folder(folder: Path) -> DataSet:
     annotations = _annotations(listing)
     images = sorted(grasps.keys() | annotations.keys())
     photos = list(_photos(listing))
+    photos += [Example(it, tries=True) for it in listing.paths if it.name.endswith(tries.SUFFIX)]
     if not images and not photos:
         raise InputError(
             f"{folder} holds no labels. Give a folder with Cornell's pcdNNNNcpos.txt, "

@@ -3,6 +3,7 @@
 from grasp_core.errors import UnknownNameError
 from grasp_learning.networks.base import Net
 from grasp_learning.networks.centernet import CenterNet
+from grasp_learning.networks.clutternet import ClutterNet
 from grasp_learning.networks.deeplab import DeepLab
 from grasp_learning.networks.dope import Dope
 from grasp_learning.networks.dope_close import DopeClose
@@ -12,6 +13,7 @@ from grasp_learning.networks.ppm import Ppm
 from grasp_learning.networks.ryolo import RotatedYolo
 
 NETWORKS: dict[str, type[Net]] = {
+    "clutternet": ClutterNet,
     "ppm": Ppm,
     "centernet": CenterNet,
     "roi_boxes": RotatedYolo,

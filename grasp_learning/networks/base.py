@@ -18,8 +18,6 @@ from grasp_learning.evaluation.scoring import answer
 from grasp_perception.learned.snapshot import PLANES, Channels
 from grasp_perception.learned.weights import Design, Network
 
-_SCORED_CROPS = 400
-
 
 @dataclass(frozen=True)
 class Recipe:
@@ -32,6 +30,7 @@ class Recipe:
     rate: float = 2e-3
     schedule: Literal["cosine", "halving"] = "cosine"  # halving: every 20 epochs
     optimizer: Literal["muon", "adam"] = "muon"
+    crops_per_file: int = 1  # in an epoch
     options: Mapping[str, object] = field(default_factory=dict)
 
 
@@ -43,6 +42,7 @@ class Net(nn.Module, ABC):
     cropper: ClassVar[Cropper] = RectangleCrops()
     labels: ClassVar[Labels] = "grasps"
     fixed_side: ClassVar[bool] = False
+    scored_crops: ClassVar[int] = 400
 
     def __init__(self, design: Design) -> None:
         super().__init__()
@@ -67,7 +67,7 @@ class Net(nn.Module, ABC):
         """Its output for some training crops of the images, always the same ones, and those."""
         loaded, channels = preload(examples, self.cropper), self.design.channels
         sides = self.recipes[self.design.size].sides
-        feed = Feed([examples], [1], loaded, self.cropper, channels, sides, _SCORED_CROPS, 0)
+        feed = Feed([examples], [1], loaded, self.cropper, channels, sides, self.scored_crops, 0)
         images, crops = feed[0, 0]
         return torch.from_numpy(self.as_network().run(images)), crops
 

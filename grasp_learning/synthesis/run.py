@@ -1,18 +1,19 @@
 """A folder of synthetic pictures, made on all cores."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
 import cv2
 import numpy as np
-from joblib import Parallel, cpu_count, delayed
+from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 
 from grasp_core.cell import load_cell
 from grasp_core.errors import InputError
-from grasp_core.files import validate
+from grasp_core.files import one_line, validate
 from grasp_core.symmetry import Symmetry
 from grasp_learning.synthesis.parcel_scenes import ParcelScenes
 from grasp_learning.synthesis.scenes import Plan
@@ -21,6 +22,8 @@ from grasp_sim.cartons import Cartons
 from grasp_sim.meshes import MESH_SUFFIXES
 from grasp_sim.objects import load_designs
 from grasp_sim.workpieces import MadeToSize
+
+_CONNECTING_S = 10
 
 
 class Scenes(Protocol):
@@ -64,12 +67,30 @@ def choose_scenes(plan: Plan, symmetries: Sequence[str]) -> Scenes:
     return plan
 
 
+@contextmanager
+def workers(cluster: str | None) -> Iterator[None]:
+    """Inside it, scenes go to that Dask scheduler's workers, which must share the file system."""
+    if cluster is None:
+        yield
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("A cluster needs Dask. Run: pip install distributed") from None
+    try:
+        client = Client(cluster, timeout=_CONNECTING_S)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot reach the scheduler {cluster}: {one_line(error)}") from None
+    with client, parallel_config("dask"):
+        yield
+
+
 def synthesize(
     scenes: Scenes, count: int, folder: Path, on_scene: Callable[[], None]
 ) -> Counter[str]:
     """Returns the numbers of images and of each kind of label."""
     totals = scenes.begin(folder, count)
-    parallel = Parallel(min(cpu_count(), count), return_as="generator")
+    parallel = Parallel(min(effective_n_jobs(-1), count), return_as="generator_unordered")
     for counts in parallel(delayed(_write_scene)(scenes, scene, folder) for scene in range(count)):
         totals.update(counts)
         on_scene()

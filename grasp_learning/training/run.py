@@ -38,14 +38,15 @@ class Run:
         self._folder, self._team = folder, team
         self.corpus = corpus = gather(settings, kind.labels)
         design = choose_design(settings, corpus.examples)
-        if design.channels == "depth" and not all(example.depth for example in corpus.examples):
+        if design.channels == "depth" and not all(it.depth or it.tries for it in corpus.examples):
             raise InputError("A network for depth alone needs depth with every image.")
         if kind.fixed_side and settings.sides:
             raise InputError(f"The crops of {design.network} have one size. Leave --side out.")
         self._recipe = recipe = _amended(kind.recipes[design.size], settings)
         if recipe.batch % team.shards or recipe.batch < 2 * team.shards:
             raise InputError(f"The batch must be {team.shards} equal parts of 2 or more.")
-        self._steps = -(-(settings.epoch_size or len(corpus.examples)) // recipe.batch)
+        epoch_size = settings.epoch_size or recipe.crops_per_file * len(corpus.examples)
+        self._steps = -(-epoch_size // recipe.batch)
         self._identity = settings.model_dump(mode="json") | {"images": corpus.fingerprint}
 
         torch.manual_seed(settings.seed)

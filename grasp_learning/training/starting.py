@@ -48,6 +48,8 @@ def choose_design(settings: Settings, examples: Sequence[Example]) -> Design:
     }
     if kind.labels == "poses" and asked["channels"] != "rgb":
         raise InputError(f"{settings.network} works from colour alone. Leave --channels out.")
+    if kind.labels == "tries" and asked["channels"] != "depth":
+        raise InputError(f"{settings.network} works from depth alone. Leave --channels out.")
     if path and any(value != getattr(usual, key) for key, value in asked.items()):
         raise InputError(f"{path} fixes the size, the channels and the options. Leave them out.")
     return Design.model_validate(dict(usual) | asked | kind.learnt_from(examples, usual))

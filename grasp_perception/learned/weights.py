@@ -22,6 +22,7 @@ METADATA_KEY = "grasp_design"
 SHIPPED = Path(__file__).parents[1] / "weights"
 MAX_BYTES = 2_000_000_000
 NETWORKS = {  # of each learned detector, in the order that they run
+    "clutternet": ("clutternet",),
     "ppm": ("ppm",),
     "centernet": ("centernet",),
     "roi": ("roi_boxes", "roi_grasps"),

@@ -67,7 +67,7 @@ def test_the_next_grasp_is_taken_when_the_best_is_unreachable():
     far = replace(good, pose=Pose(good.pose.rotation, np.array([1.5, 0, 0.1])), score=0.9)
     plan = plan_first_reachable([far, good], heights, motion)
     assert plan.grasp.score == 0.5
-    assert CELL.base_from_tool(plan.lower.end)[2, 3] - 0.04 > CELL.bin.max[2]
+    assert CELL.base_from_tool(plan.carry.end)[2, 3] - 0.04 > CELL.bin.max[2]
     world.close()
 
 

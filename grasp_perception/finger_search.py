@@ -25,6 +25,13 @@ class Candidates:
     opening: Array
     tip: Array  # the fingertips' height as they touch
 
+    @property
+    def columns(self) -> tuple[Array, Array, Array, Array]:
+        return self.center, self.angle, self.opening, self.tip
+
+    def __getitem__(self, rows: int | Array) -> "Candidates":
+        return Candidates(*(column[rows] for column in self.columns))
+
 
 class FingerSearch:
     def __init__(self, gripper: GripperModel) -> None:

@@ -1,0 +1,1 @@
+"""What `clutternet` and the collection of its training data share."""
