@@ -38,6 +38,9 @@ class DirectSight:
         lifted = [lift(grasp, frame.base_from_camera) for grasp in found.grasps]
         return frame, Detection(lifted, found.rejected)
 
+    def glance(self) -> Frame:
+        return self.camera.capture()
+
 
 @dataclass
 class SceneRecord:

@@ -10,6 +10,7 @@ from grasp_core.frame import Frame
 from grasp_core.level_sweep import LEVEL_M, LevelSweep
 from grasp_core.pose import Array, Pose
 from grasp_core.shapes import Volume
+from grasp_core.stereo_shadows import shadowed
 
 MIN_OBJECT_HEIGHT_M = 0.005  # anything lower cannot be told from the depth noise
 MIN_OBJECT_AREA_M2 = 1.2e-4
@@ -58,11 +59,8 @@ class HeightMap:
     def objects(self) -> Array:
         """The cells of the region that hold something larger than a speck of noise."""
         lowest = max(MIN_OBJECT_HEIGHT_M, _RIPPLE_PER_M2 * self.table_from_camera.position[2] ** 2)
-        raised = ((self.surface > lowest) & self.region).astype(np.uint8)
-        _, labels, stats, _ = cv2.connectedComponentsWithStats(raised)
-        large = stats[:, cv2.CC_STAT_AREA] * self.cell**2 >= MIN_OBJECT_AREA_M2
-        large[0] = False
-        return large[np.asarray(labels, np.int32)]
+        raised = (self.surface > lowest) & self.region
+        return _heavy_blobs(raised, np.ones_like(raised), MIN_OBJECT_AREA_M2 / self.cell**2, 8)
 
     def seen_empty(self) -> bool:
         """Whether the whole region was in sight, with nothing on it."""
@@ -100,15 +98,23 @@ def map_heights(
     columns, rows = np.ceil(size / cell).astype(int) + 1
 
     points, camera_matrix = thinned_points(frame)
-    valid = (points[..., 2] > 0) & ~_flying(points[..., 2], camera_matrix[0, 0])
+    depth = np.ascontiguousarray(points[..., 2])
+    valid = (depth > 0) & ~_flying(depth, camera_matrix[0, 0])
     x, y, heights = cv2.split(cv2.transform(points, table_from_camera.as_matrix()[:3]))
     inside = valid & (x > origin[0]) & (x < high[0] + _MARGIN_M)
     inside &= (y > origin[1]) & (y < high[1] + _MARGIN_M)
     top = max(float(heights[inside].max(initial=0)), _MIN_UNKNOWN_HEIGHT_M)
     top = max(LEVEL_M, min(top, limit, 0.9 * table_from_camera.position[2]))
-    noise = _table_noise(heights[inside])
+    noise = _table_noise(heights[::3, ::3][inside[::3, ::3]])
     unseen_top = min(top, MAX_HEIGHT_M)
+    hidden, far, near = shadowed(depth, valid, camera_matrix[0, 0])
+    bounds = heights.take(far) + (heights.take(near) - heights.take(far)) * (hidden - far) / (
+        near - far - 1
+    )
+    heights.put(hidden, heights.take(far))
+    valid.put(hidden, True)
     likely, highest, unknown = _fill_holes(heights, valid, unseen_top, noise)
+    highest.put(hidden, np.maximum(highest.take(hidden), bounds))
 
     image_from_table = camera_matrix @ table_from_camera.inverse().as_matrix()[:3]
     sweep = LevelSweep(image_from_table, origin, cell, (rows, columns), top)
@@ -164,11 +170,17 @@ def _table_noise(heights: Array) -> float:
 
 def _without_noise(heights: Array, noise: float) -> Array:
     """Flattens bumps that are both too small and too low to be more than noise on the table."""
-    raised = (heights > np.clip(1.5 * noise, 0.003, MIN_OBJECT_HEIGHT_M)).astype(np.uint8)
-    _, labels = cv2.connectedComponents(raised, connectivity=4)
-    bulky = np.bincount(labels.ravel(), heights.ravel()) >= _MIN_BUMP * noise
-    bulky[0] = False
-    return np.where(bulky[labels] | (heights > MIN_OBJECT_HEIGHT_M + 3 * noise), heights, 0)
+    raised = heights > min(max(1.5 * noise, 0.003), MIN_OBJECT_HEIGHT_M)
+    bulky = _heavy_blobs(raised, heights, _MIN_BUMP * noise, 4)
+    return heights * (bulky | (heights > MIN_OBJECT_HEIGHT_M + 3 * noise))
+
+
+def _heavy_blobs(mask: Array, weights: Array, least: float, connectivity: int) -> Array:
+    """The connected parts of a mask whose weights sum to that much."""
+    labels: Array = cv2.connectedComponents(mask.view(np.uint8), connectivity=connectivity)[1][mask]
+    heavy = np.zeros_like(mask)
+    heavy[mask] = (np.bincount(labels, weights[mask]) >= least).take(labels)
+    return heavy
 
 
 def _fill_holes(
@@ -181,9 +193,9 @@ def _fill_holes(
         (~valid).astype(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
     )
     unknown = distance > _HOLE_REACH_PX
-    likely = _without_noise(
-        cv2.medianBlur(heights[valid][np.asarray(nearest, np.int32) - 1], 3), noise
-    )
+    filled, holes = heights.copy(), ~valid
+    filled[holes] = heights[valid].take(np.asarray(nearest, np.int32)[holes] - 1)
+    likely = _without_noise(cv2.medianBlur(filled, 3), noise)
     window = np.ones((2 * _HOLE_REACH_PX + 1,) * 2, np.uint8)
     highest = np.where(valid, likely, cv2.dilate(likely, window))
     # The median wipes out a thin rim or wire, which a finger could still land on.

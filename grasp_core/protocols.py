@@ -33,13 +33,19 @@ class Camera(Protocol):
 
 
 class Detector(Protocol):
-    def detect(self, frame: Frame, mask: Array | None = None) -> Detection:
-        """Grasps in the camera frame. With a mask (height, width), only where it is true."""
+    def detect(
+        self, frame: Frame, mask: Array | None = None, point: tuple[float, float] | None = None
+    ) -> Detection:
+        """Grasps in the camera frame. With a mask (height, width), only where it is true, and
+        with a pixel (u, v), only on the object that it shows."""
 
 
 class Sight(Protocol):
     def look(self) -> tuple[Frame, Detection]:
         """A frame taken after this call, and its grasps in the base frame."""
+
+    def glance(self) -> Frame:
+        """The present frame, which is later than that of the last look."""
 
 
 class Planner(Protocol):

@@ -102,7 +102,9 @@ def _sample_count(trajectory: Trajectory) -> int:
     return int(per_second * trajectory.duration) + 2
 
 
-def _malformed(trajectory: Trajectory, joints: Array, starts: Sequence[float], hands: Sequence[Hand]) -> str | None:
+def _malformed(
+    trajectory: Trajectory, joints: Array, starts: Sequence[float], hands: Sequence[Hand]
+) -> str | None:
     times, positions, velocities = trajectory.times, trajectory.positions, trajectory.velocities
     shape = (times.size, len(joints))
     if times.ndim != 1 or positions.shape != shape or velocities.shape != shape:

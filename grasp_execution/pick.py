@@ -23,6 +23,7 @@ _STRAIGHT_M = 0.04  # the end of the approach is never rounded
 _CLEARANCE_M = 0.02  # over the pile and the bin's rim
 _RELEASE_M = 0.012  # the fingers let go this much wider than they came
 _MAX_OBJECT_M = 0.2
+_MAX_FALL_M = 0.14
 _TRACE_STEP_M = 0.004
 _BREAK_M = 0.012
 _THINNEST_M = 0.025  # of what is stacked
@@ -56,8 +57,8 @@ class Pick:
 
 
 def execute(pick: Pick, motion: Motion) -> Outcome:
+    """The fingers must be at the grasp's opening."""
     gripper = motion.gripper
-    gripper.open(pick.grasp.opening)
     motion.run(pick.reach)
     gripper.close()
     if np.abs(motion.joints() - pick.reach.end).max() > START_TOLERANCE_RAD:
@@ -112,7 +113,8 @@ def _plan(grasp: Grasp, heights: HeightMap, motion: Motion) -> Pick:
     swung = 0 if cell.gripper_model.cup else _length_beyond(grasp, heights)
     hanging = max(standing, swung, cell.held.radius)
     carry_height = max(pile_top, cell.bin.max[2]) + hanging + _CLEARANCE_M
-    lowest = max(cell.bin.max[2] + standing, cell.bin.min[2] + swung + _CLEARANCE_M)
+    over_floor = min(swung + _CLEARANCE_M, standing + _MAX_FALL_M)  # few swing all the way
+    lowest = max(cell.bin.max[2] + standing, cell.bin.min[2] + over_floor)
     drop = _at_height(drop, max(drop.position[2], lowest))
 
     raised = _upright(tool) if cell.gripper_model.cup else tool  # a cup holds little shear

@@ -2,6 +2,7 @@
 
 import time
 from collections import deque
+from contextlib import suppress
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 
@@ -55,6 +56,15 @@ class TopicSight:
         )
         self._last_used = frame.stamp
         return frame, detection
+
+    def glance(self) -> Frame:
+        return self._connection.wait(self._newest_frame, _TIMEOUT_S, lambda: _STALE)
+
+    def _newest_frame(self) -> Frame | None:
+        for pair in reversed([pair for pair in self._feed.pairs if pair.stamp > self._last_used]):
+            with suppress(FaultError):  # its transform is on its way
+                return self._feed.frame(pair)
+        return None
 
     def _watch_camera(self) -> None:
         stamp, when = self._placed

@@ -17,9 +17,11 @@ from grasp_execution import pick
 from grasp_execution.log import Attempt, Recorder, SceneResult
 from grasp_execution.motion import Motion
 from grasp_execution.pick import Outcome, Pick
+from grasp_execution.stillness import has_moved
 
 ATTEMPTS_PER_OBJECT = 1.5
 MAX_FRUITLESS_LOOKS = 3
+MAX_RESTLESS_LOOKS = 30
 
 _SAME_PLACE_M = 0.03
 _SAME_DIRECTION = np.cos(np.radians(25))
@@ -51,7 +53,7 @@ class Trial:
 
     def _clear_table(self, scene: int) -> str:
         """Returns why it ended."""
-        cell, number, fruitless = self.motion.cell, 0, 0
+        cell, number, fruitless, restless = self.motion.cell, 0, 0, 0
         failed: list[Grasp] = []
         start = self.clock()
         self.motion.move_from_anywhere(cell.views[0].pose)
@@ -72,8 +74,11 @@ class Trial:
                 self.motion.collisions.forget_pile()  # this look may have shown nothing
                 self.motion.move_to(cell.views[fruitless % len(cell.views)].pose)
                 continue
-            self.announce(plan)
-            number, fruitless = number + 1, 0
+            if not self._get_ready(plan, frame):
+                if (restless := restless + 1) == MAX_RESTLESS_LOOKS:
+                    return "the objects do not come to rest"
+                continue
+            number, fruitless, restless = number + 1, 0, 0
             released = self._attempt(scene, number, plan, frame, grasps, start) == Outcome.RELEASED
             start = self.clock()
             if not released:
@@ -81,6 +86,12 @@ class Trial:
             if not (released and cell.mounting.sees_from_drop):
                 self.motion.move_to(cell.views[0].pose)
         return "out of attempts"
+
+    def _get_ready(self, plan: Pick, frame: Frame) -> bool:
+        """Opens the fingers. False if by then the object is not where `frame` showed it."""
+        self.announce(plan)
+        self.motion.gripper.open(plan.grasp.opening)
+        return not has_moved(frame, self.sight.glance(), plan.grasp.pose.position)
 
     def _attempt(
         self, scene: int, number: int, plan: Pick, frame: Frame, grasps: list[Grasp], start: float

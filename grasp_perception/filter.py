@@ -1,7 +1,7 @@
 """The filter that every detector's grasps pass: can this gripper get there and close?"""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 
@@ -30,27 +30,35 @@ class GraspFilter:
 
     def apply(self, grasps: Iterable[Grasp], view: View) -> Detection:
         """The camera-frame grasps that pass, best first, and why the others did not."""
-        judged = list(self._judge(grasps, view))
+        objection = self.judge(view)
+        judged = [(grasp, objection(grasp)) for grasp in self._best_first(grasps)]
         passed = [grasp for grasp, reason in judged if not reason]
         return Detection(passed, Counter(reason for _, reason in judged if reason))
 
     def best_score(self, grasps: Iterable[Grasp], view: View) -> float:
         """Of those that pass, or 0 if none does."""
-        return next((grasp.score for grasp, reason in self._judge(grasps, view) if not reason), 0)
+        objection = self.judge(view)
+        return next((grasp.score for grasp in self._best_first(grasps) if not objection(grasp)), 0)
 
-    def _judge(self, grasps: Iterable[Grasp], view: View) -> Iterator[tuple[Grasp, str | None]]:
+    def judge(self, view: View) -> Callable[[Grasp], str | None]:
+        """What speaks against a camera-frame grasp, if anything does."""
         # Grown by a cell, so that nothing slips between the outline's points.
-        grown = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
-        ceiling, surface = (
-            cv2.dilate(g, grown) for g in (view.heights.ceiling, view.heights.surface)
+        grown, heights = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)), view.heights
+        ceiling, surface = (cv2.dilate(grid, grown) for grid in (heights.ceiling, heights.surface))
+        top = float(ceiling.max())
+        return lambda grasp: self._objection(
+            lift(grasp, heights.table_from_camera), view, ceiling, surface, top
         )
+
+    def _best_first(self, grasps: Iterable[Grasp]) -> Iterator[Grasp]:
         for grasp in sorted(grasps, key=lambda grasp: -grasp.score):
             if self._gripper.binary:  # it approaches fully open, whatever was proposed
                 grasp = replace(grasp, opening=max(grasp.opening, self._gripper.max_opening))
-            on_table = lift(grasp, view.heights.table_from_camera)
-            yield grasp, self._objection(on_table, view, ceiling, surface)
+            yield grasp
 
-    def _objection(self, grasp: Grasp, view: View, ceiling: Array, surface: Array) -> str | None:
+    def _objection(
+        self, grasp: Grasp, view: View, ceiling: Array, surface: Array, top: float
+    ) -> str | None:
         heights, tool = view.heights, self._gripper.tool_pose(grasp)
         if grasp.opening > self._gripper.max_opening + 1e-4:
             return "too wide"
@@ -64,7 +72,7 @@ class GraspFilter:
             (grasp.width, TABLE_CLEARANCE_M),
             (0, 0),
         ):
-            if (self._outline.at(gap) @ tool.rotation[2]).min() + tool.position[2] < clearance:
+            if self._outline.lowest(gap, tool) < clearance:
                 return "hits the table"
 
         pad, steps = self._gripper.face, int(grasp.opening / _PROBE_STEP_M) + 2
@@ -76,9 +84,9 @@ class GraspFilter:
             ripple = 2 * float(depth_noise(distance))
             tool = tool.advanced(-cup.press - max(_LIP_GAP_M, ripple))
             between += ripple * tool.rotation[:, 2]
-        swept = _sweep(tool.apply(self._outline.at(grasp.opening)), tool, float(ceiling.max()))
-        blocked = swept[swept[:, 2] < heights.sample(ceiling, swept[:, :2], ceiling.max())]
-        if len(blocked):
+        swept = _sweep(self._outline.at(grasp.opening), tool, top)
+        if (under := swept[:, 2] < heights.sample(ceiling, swept[:, :2], top)).any():
+            blocked = swept[under]
             seen = blocked[:, 2] < heights.sample(surface, blocked[:, :2], 0)
             return "hits an object" if seen.any() else "enters unseen space"
 
@@ -99,13 +107,16 @@ def _between_pads(width: float, length: float, steps: int) -> Array:
 
 
 def _sweep(points: Array, tool: Pose, top: float) -> Array:
-    """The places under `top` that `points` (n, 3) pass through as the tool approaches.
+    """The places under `top` that tool-frame `points` (n, 3) pass through as it approaches.
 
     Everything beneath the ceiling counts as solid, so a vertical approach needs its end alone.
     """
-    points = points[points[:, 2] < top]
-    back = -tool.rotation[:, 2]
-    length = (top - points[:, 2].min(initial=top)) / back[2]
-    steps = int(length * np.hypot(*back[:2]) / SPACING_M)
-    swept = (points + np.linspace(0, length, steps + 1)[:, None, None] * back).reshape(-1, 3)
-    return swept[swept[:, 2] < top]
+    placed = tool.rotation.astype(np.float32) @ points.T + tool.position.astype(np.float32)[:, None]
+    back = -tool.rotation[:, 2].astype(np.float32)
+    length = (top - placed[2].min(initial=top)) / back[2]
+    if steps := int(length * np.hypot(*back[:2]) / SPACING_M):
+        ways = back[:, None] * np.linspace(0, length, steps + 1, dtype=np.float32)
+        placed = (placed.compress(placed[2] < top, axis=1)[:, None] + ways[..., None]).reshape(
+            3, -1
+        )
+    return placed.compress(placed[2] < top, axis=1).T

@@ -43,7 +43,8 @@ class FingerSearch:
         """The most promising places, and the number of seeds with no room at any angle."""
         seeds, tops = _seeds(heights, targets, max_seeds)
         center, top = np.repeat(seeds, len(_ANGLES), axis=0), np.repeat(tops, len(_ANGLES))
-        angle = np.tile(_ANGLES, len(seeds))
+        # Each seed's angles are a little turned, so that some fit an object with no room to spare.
+        angle = (_ANGLES + _ANGLES[1] * (np.arange(len(seeds))[:, None] % 3) / 3).ravel()
         floors = self._room.floors(heights, center, angle)
 
         tips = np.maximum(top - np.array(_DEPTHS_M, np.float32)[:, None], LOWEST_TIP_M)
@@ -78,17 +79,17 @@ class FingerSearch:
 
 def _seeds(heights: HeightMap, targets: Array, limit: int) -> tuple[Array, Array]:
     """Points spread over the targets, each the highest of its block: x, y and the heights."""
-    rows, columns = np.nonzero(targets)
-    tops = cv2.blur(heights.surface, (3, 3))[rows, columns]
-    order = np.argsort(-tops)
-    rows, columns = rows[order], columns[order]
+    cells = np.flatnonzero(targets)
+    cells = cells[np.argsort(cv2.blur(heights.surface, (3, 3)).take(cells))]
+    rows, columns = np.divmod(cells, targets.shape[1])
     block = max(2, int(np.sqrt(len(rows) / limit)))
     while True:
-        _, first = np.unique(rows // block * targets.shape[1] + columns // block, return_index=True)
-        if len(first) <= limit:
+        highest = np.full(np.array(targets.shape) // block + 1, -1)
+        highest[rows // block, columns // block] = np.arange(len(cells))  # the last one stays
+        if len(chosen := highest[highest >= 0]) <= limit:
             break
-        block += 1
-    rows, columns = rows[first], columns[first]
+        block = max(block + 1, int(block * np.sqrt(len(chosen) / limit)))
+    rows, columns = rows[chosen], columns[chosen]
     xy = heights.origin + heights.cell * np.column_stack([columns, rows])
     return xy, heights.surface[rows, columns]
 

@@ -21,17 +21,23 @@ def likely_fixtures(view: View) -> Array:
     """The cells of things that are too long to pick, or that run out of the map or the image."""
     heights, camera = view.heights, view.frame.intrinsics
     raised = heights.surface > _FOOT_M
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(raised.astype(np.uint8))
-    fixed = (
-        stats[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(axis=1) * heights.cell > _MAX_PILE_M
-    )
-    fixed[labels[[0, -1]]] = fixed[labels[:, [0, -1]]] = True
+    count, labels = cv2.connectedComponents(raised.view(np.uint8))
+    inner = cv2.erode(raised.view(np.uint8), np.ones((3, 3), np.uint8), borderValue=(0,))
+    rims = raised & (inner == 0)
+    places, owners = np.divmod(np.flatnonzero(rims), rims.shape[1]), labels[rims]
+    fixed = np.zeros(count, bool)
+    for place, size in zip(places, rims.shape, strict=True):
+        low, high = np.full(count, size), np.zeros(count, int)
+        np.minimum.at(low, owners, place)
+        np.maximum.at(high, owners, place)
+        fixed |= (low == 0) | (high == size - 1) | ((high - low) * heights.cell > _MAX_PILE_M)
 
-    across = view.pixels(raised) / (camera.width, camera.height)
-    fixed[labels[raised][(np.abs(across - 0.5) > 0.5 - _BORDER).any(axis=1)]] = True
-    fixed[0] = False
+    across = view.pixels(rims) / (camera.width, camera.height)
+    fixed[owners[np.flatnonzero(np.abs(across - 0.5) > 0.5 - _BORDER) // 2]] = True
+    if not fixed.any():
+        return np.zeros_like(raised)
     with_foot = np.ones((2 * round(_FOOT_M / heights.cell) + 1,) * 2, np.uint8)
-    return cv2.dilate(fixed[labels].astype(np.uint8), with_foot) > 0
+    return cv2.dilate(fixed.take(np.asarray(labels, np.int32)).view(np.uint8), with_foot).view(bool)
 
 
 def doubted(found: Detection, min_score: float = MIN_SCORE) -> Detection:

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 
 from grasp_core.gripper import GripperModel
-from grasp_core.pose import Array
+from grasp_core.pose import Array, Pose
 
 SPACING_M = 0.004
 
@@ -19,6 +19,12 @@ class Outline:
         self._gripper = gripper
         self._faces = [_box_faces(shape.half_extents) for _, shape in gripper.shapes_at(0)]
         self._known: dict[int, Array] = {}
+
+    def lowest(self, opening: float, tool: Pose) -> float:
+        """The least z of any of its points, with the tool at that pose."""
+        return (
+            float((self.at(opening) @ tool.rotation[2].astype(np.float32)).min()) + tool.position[2]
+        )
 
     def at(self, opening: float) -> Array:
         """(n, 3) in the tool frame."""

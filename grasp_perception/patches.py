@@ -15,16 +15,13 @@ def read_patches(
     `across` are offsets on each grasp's closing axis and `along` on the other one, in metres.
     The grasps come last, so that arithmetic on a patch runs over contiguous memory.
     """
-    column, row = heights.to_grid(center).T.astype(np.float32)
-    cos, sin = (np.array([np.cos(angle), np.sin(angle)]) / heights.cell).astype(np.float32)
-    x, y = across.astype(np.float32)[:, None], along.astype(np.float32)[:, None, None]
-    columns, rows = (column + x * cos) - y * sin, (row + x * sin) + y * cos
-    flat = (-1, len(angle))
-    values = cv2.remap(
-        grid,
-        columns.reshape(flat),
-        rows.reshape(flat),
-        cv2.INTER_NEAREST,
-        borderMode=cv2.BORDER_REPLICATE,
+    column, row = heights.to_grid(center).T
+    cos, sin = np.array([np.cos(angle), np.sin(angle)]) / heights.cell
+    offsets = np.ones((len(along), len(across), 3), np.float32)
+    offsets[..., 1], offsets[..., 2] = across, along[:, None]
+    columns, rows = (
+        offsets.reshape(-1, 3) @ np.array(axes, np.float32)
+        for axes in ((column, cos, -sin), (row, sin, cos))
     )
-    return values.reshape(columns.shape)
+    values = cv2.remap(grid, columns, rows, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
+    return values.reshape(len(along), len(across), -1)

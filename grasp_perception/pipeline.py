@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from grasp_core.errors import InputError
@@ -13,8 +14,11 @@ from grasp_core.height_map import map_workspace
 from grasp_core.pose import Array
 from grasp_core.shapes import Volume
 from grasp_perception.filter import GraspFilter
+from grasp_perception.pointing import cells_at
 from grasp_perception.support import map_support
 from grasp_perception.view import Proposer, View
+
+_HEAP_BYTES = 30 * 2**20
 
 
 class Pipeline:
@@ -23,13 +27,20 @@ class Pipeline:
         self._filter = GraspFilter(gripper)
         self._threads = ThreadpoolController()
         self._workspace, self._cup = workspace, bool(gripper.cup)
+        # Once it has freed a block this large, glibc keeps smaller ones for reuse. Until then, it
+        # maps each frame's arrays anew, which takes a quarter of the time.
+        np.empty(_HEAP_BYTES, np.uint8)
 
-    def detect(self, frame: Frame, mask: Array | None = None) -> Detection:
+    def detect(
+        self, frame: Frame, mask: Array | None = None, point: tuple[float, float] | None = None
+    ) -> Detection:
         # NumPy's threads spin after each product, and take the cores from the networks.
         with self._threads.limit(limits=1, user_api="blas"):
-            return self._detect(frame, mask)
+            return self._detect(frame, mask, point)
 
-    def _detect(self, frame: Frame, mask: Array | None) -> Detection:
+    def _detect(
+        self, frame: Frame, mask: Array | None, point: tuple[float, float] | None
+    ) -> Detection:
         if mask is not None and mask.shape != frame.depth.shape:
             raise InputError(f"The mask's shape is {mask.shape}, the image's {frame.depth.shape}.")
         if not frame.depth.any():
@@ -41,15 +52,21 @@ class Pipeline:
         view = View(frame, heights, heights.objects())
         if locate := getattr(self._proposer, "locate", None):
             view = view.with_objects(locate(view))
-        return replace(self._grasps_in(view, mask), objects=view.objects)
+        return replace(self._grasps_in(view, mask, point), objects=view.objects)
 
-    def _grasps_in(self, view: View, mask: Array | None) -> Detection:
+    def _grasps_in(
+        self, view: View, mask: Array | None, point: tuple[float, float] | None
+    ) -> Detection:
         if not view.targets.any():
             return Detection([], {"empty table": 1})
         if mask is not None:
             view = replace(view, targets=view.on_targets(mask != 0))
             if not view.targets.any():
                 return Detection([], {"nothing in the mask": 1})
+        if point is not None:
+            view = replace(view, targets=cells_at(view, point))
+            if not view.targets.any():
+                return Detection([], {"nothing at the point": 1})
 
         proposed = self._proposer.propose(view)
         passed = self._filter.apply(proposed.grasps, view)

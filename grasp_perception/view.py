@@ -39,7 +39,7 @@ class View:
     def pixels(self, cells: Array) -> Array:
         """(n, 2): where the surface of each true cell of a grid shows in the image."""
         heights = self.heights
-        rows, columns = np.nonzero(cells)
+        rows, columns = np.divmod(np.flatnonzero(cells), cells.shape[1])
         xy = heights.origin + heights.cell * np.column_stack([columns, rows])
         points = np.column_stack([xy, heights.surface[cells]])
         return self.frame.intrinsics.project(heights.table_from_camera.inverse().apply(points))

@@ -5,12 +5,12 @@ import numpy as np
 
 from grasp_core.frame import Intrinsics
 from grasp_core.pose import Array, Pose
+from grasp_core.stereo_shadows import BASELINE_M
 
 INTRINSICS = Intrinsics(width=640, height=480, fx=615.0, fy=615.0, cx=319.5, cy=239.5)
 DEPTH_FROM_COLOR = Pose.from_rpy((-0.015, 0, 0))  # between the optical frames
 LINK_FROM_OPTICAL = Pose.from_rpy(rpy=(-np.pi / 2, 0, -np.pi / 2)) @ DEPTH_FROM_COLOR
 
-_BASELINE_M = 0.05
 _STEREO_FOCAL_PX = 424
 _SUBPIXEL_PX = 0.08
 _RANGE_M = (0.18, 10.0)
@@ -29,7 +29,7 @@ def measure_depth(
 
     `noise` multiplies the camera's own.
     """
-    error = depth**2 * (noise * _SUBPIXEL_PX / (_STEREO_FOCAL_PX * _BASELINE_M))
+    error = depth**2 * (noise * _SUBPIXEL_PX / (_STEREO_FOCAL_PX * BASELINE_M))
     noisy = depth + error * _smooth_noise(rng, _NOISE_GRAIN_PX)
     holes = (depth < _RANGE_M[0]) | (depth > _RANGE_M[1]) | _hidden(depth) | _grazing(depth)
     glare = _smooth_noise(rng, _GLARE_GRAIN_PX)
@@ -51,7 +51,7 @@ def _smooth_noise(rng: np.random.Generator, grain: int) -> Array:
 
 def _hidden(depth: Array) -> Array:
     """Where something nearer blocks the second imager, which sits to the right."""
-    column = np.arange(depth.shape[1], dtype=np.float32) - INTRINSICS.fx * _BASELINE_M / depth
+    column = np.arange(depth.shape[1], dtype=np.float32) - INTRINSICS.fx * BASELINE_M / depth
     return np.minimum.accumulate(column[:, ::-1], axis=1)[:, ::-1] < column - 0.5
 
 

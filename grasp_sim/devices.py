@@ -11,7 +11,7 @@ from grasp_core.pose import Array, Pose
 from grasp_core.protocols import Verdict
 from grasp_core.trajectory import Trajectory
 from grasp_sim.d435 import INTRINSICS
-from grasp_sim.world import SETTLE_S, World
+from grasp_sim.world import World
 
 
 class SimulatedDevices:
@@ -47,7 +47,7 @@ class SimulatedDevices:
     def capture(self) -> Frame:
         world, cell = self._world, self._world.cell
         with self._simulating():
-            world.wait(SETTLE_S)
+            world.wait(world.next_frame_in)
             rgb, depth_mm = world.capture()
         base_from_parent = as_pose(cell.arm_model.base_from_links(world.joints)[cell.camera_parent])
         base_from_camera = base_from_parent @ self._parent_from_camera

@@ -63,7 +63,8 @@ class SimulatorNode(CellNode):
             self._servers.advance()
         # A camera that nobody watches has nothing to show until the arm has settled.
         if not (self.cell.real_time and self._servers.busy):
-            self._frame_due = self._time + SETTLE_S
+            world = self._world
+            self._frame_due = self._time + (SETTLE_S if world.holding else world.next_frame_in)
 
     def _report(self) -> None:
         now = self._time

@@ -26,18 +26,20 @@ _SHAKE_M = 0.02
 _SHAKE_S = 0.14
 _WEAK_GRIP = 0.3
 _MIN_RISE_M = 0.05
-_MAX_SLIP_M = 0.015
-_MAX_SWING_RAD = np.radians(30)
-_MAX_UPSET_M = 0.03
+_SLIP_M, _SHIFT_M = 0.015, 0.004
+_SWING_RAD, _TURN_RAD = np.radians(30), np.radians(7)
+_UPSET_M, _STIR_M = 0.03, 0.003
 
 
 class Result(IntFlag):
-    """Each of the last two comes only with the first."""
+    """The others come only with the first. Each is rarer among mediocre grasps than a lift is."""
 
     FAILED = 0
     LIFTED = 1
-    CLEAN = 2  # no other object came along, or was upset
-    FIRM = 4  # it hardly moved in the hand, even when shaken in a weak grip
+    ALONE = 2  # no other object came along, or was upset
+    FIRM = 4  # it stayed in the hand without a swing, even when shaken in a weak grip
+    CALM = 8  # no other object even stirred; what begins to roll may leave the table
+    STILL = 16  # it hardly moved in the hand, from before the fingers closed
 
 
 class Probe:
@@ -52,19 +54,24 @@ class Probe:
     def lifted_by(self, grasp: Grasp) -> Body | None:
         """The one object that a base-frame grasp lifts without a swing, upsetting no other."""
         with self._undone(), suppress(ArmBlockedError, UnreachableError):
-            if body := self._lift(grasp):
-                return body if self._clean(body) and self._upright(body) else None
+            body = self._lift(grasp)
+            if body and self._upset(body) < _UPSET_M and self._swing(body) < _SWING_RAD:
+                return body
         return None
 
     def result_of(self, grasp: Grasp) -> Result:
         """Raises UnreachableError, which says nothing about the grasp."""
-        result = Result.FAILED
         with self._undone(), suppress(ArmBlockedError):
             if body := self._lift(grasp):
-                result = Result.LIFTED | (Result.CLEAN if self._clean(body) else Result.FAILED)
-                if self._upright(body) and self._survives_shaking(body, grasp):
-                    result |= Result.FIRM
-        return result
+                slip, swing, upset = self._shake(body, grasp), self._swing(body), self._upset(body)
+                return Result(
+                    Result.LIFTED
+                    | Result.ALONE * (upset < _UPSET_M)
+                    | Result.CALM * (upset < _STIR_M)
+                    | Result.FIRM * bool(slip < _SLIP_M and swing < _SWING_RAD)
+                    | Result.STILL * bool(slip < _SHIFT_M and swing < _TURN_RAD)
+                )
+        return Result.FAILED
 
     @contextmanager
     def _undone(self) -> Iterator[None]:
@@ -95,25 +102,28 @@ class Probe:
         for joints in np.linspace(start, end, 4):
             world.place_arm(joints, fingers)
             mujoco.mj_fwdPosition(world.model, world.data)
-            if (world.model.geom_contype[world.data.contact.geom] & (Part.PALM | Part.FINGER)).any():
+            if (
+                world.model.geom_contype[world.data.contact.geom] & (Part.PALM | Part.FINGER)
+            ).any():
                 world.place_arm(start, fingers)
                 self._move(end, _APPROACH_S)
                 return
 
-    def _survives_shaking(self, body: Body, grasp: Grasp) -> bool:
+    def _shake(self, body: Body, grasp: Grasp) -> float:
+        """Returns how far the body has moved in the hand."""
         shift = _SHAKE_M * grasp.pose.rotation[:, 1] + (0, 0, _LIFT_M)
         self._world.weaken_grip(_WEAK_GRIP)
         self._move(self._joints_at(grasp, shift), _SHAKE_S)
-        slip = np.linalg.norm(body.center - self._before[body][0] - shift)
-        return bool(slip < _MAX_SLIP_M) and self._upright(body)
+        return float(np.linalg.norm(body.center - self._before[body][0] - shift))
 
-    def _clean(self, lifted: Body) -> bool:
+    def _upset(self, lifted: Body) -> float:
+        """The furthest that any other object has moved."""
         others = (body for body in self._before if body is not lifted)
         moved = [np.linalg.norm(body.center - self._before[body][0]) for body in others]
-        return bool(max(moved, default=0) < _MAX_UPSET_M)
+        return float(max(moved, default=0))
 
-    def _upright(self, body: Body) -> bool:
-        return self._before[body][1].angle_to(body.pose) < _MAX_SWING_RAD
+    def _swing(self, body: Body) -> float:
+        return self._before[body][1].angle_to(body.pose)
 
     def _joints_at(self, grasp: Grasp, shift: Array | tuple[float, ...]) -> Array:
         tool = self._gripper.tool_pose(grasp)

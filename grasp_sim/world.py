@@ -26,7 +26,8 @@ from grasp_sim.rendering import Renderer, add_camera
 from grasp_sim.suction import Suction, add_suction_drive
 
 TICK_S = 0.02
-SETTLE_S = 0.1  # from the end of a motion to the next frame
+SETTLE_S = 0.1  # from the end of the arm's motion to the next frame
+FRAME_S = 1 / 30
 PROTECTIVE_STOP_N = 150.0  # at the flange; a UR's default force limit
 
 _STEPS_PER_TICK = round(TICK_S / TIME_STEP_S)
@@ -75,7 +76,7 @@ class World:
         self.data.qpos[self._arm] = self.data.ctrl[:-1] = start
         self.bodies = [Body(self.model, self.data, i, item) for i, item in enumerate(items)]
         arrange(Stage(cell, self.model, self.data, self.bodies, rng))
-        self.data.time = 0
+        self.data.time = self._moved_at = 0.0
         self.judge = Judge(cell, self.bodies)
 
     @property
@@ -102,6 +103,11 @@ class World:
     def holding(self) -> bool:
         """What the gripper's own feedback says: fingers stalled apart, or a vacuum."""
         return self._hand.holding
+
+    @property
+    def next_frame_in(self) -> float:
+        """How long it is until the camera has a new, sharp frame."""
+        return max(FRAME_S, self._moved_at + SETTLE_S - self.time)
 
     def place_arm(self, joints: Array, finger_position: float) -> None:
         """Puts arm and fingers there at once. That is for collecting labels; no trial does it."""
@@ -130,6 +136,7 @@ class World:
                 for target in tick:
                     servos[:] = target
                     mujoco.mj_step(model, data)
+                self._moved_at = self.time
                 self._check_blocked()
                 yield
         except BaseException:

@@ -21,6 +21,9 @@ def detect(
         float | None, Option(help="Metres per unit.  [default: 0.001, or 1 for floats]")
     ] = None,
     mask: Annotated[Path | None, Option(help="Grasp only where this image is not black.")] = None,
+    point: Annotated[
+        tuple[float, float] | None, Option(metavar="U V", help="Grasp the object at this pixel.")
+    ] = None,
     out: Annotated[Path | None, Option(help="Draw the five best grasps into this file.")] = None,
     maps: Annotated[Path | None, Option(help="Draw the network's maps into this file.")] = None,
     repeat: Annotated[int, Option(min=1, max=10_000, help="Detect this often, for timing.")] = 1,
@@ -44,7 +47,7 @@ def detect(
     durations = []
     for _ in range(repeat):
         start = time.perf_counter()
-        detection = loaded.detect(frame, where)
+        detection = loaded.detect(frame, where, point)
         durations.append(time.perf_counter() - start)
     if out:
         image_files.write_picture(

@@ -13,8 +13,8 @@ from grasp_bringup.progress import progress_bar
 
 
 def evaluate(
-    folder: Annotated[Path, Argument(help="Cornell, Jacquard, VOC or synthetic images.")],
-    detector: Annotated[str, Option(help="ppm, centernet, roi, dope or parcel.")],
+    folder: Annotated[Path, Argument(help="Cornell, Jacquard, VOC, synthetic images or tries.")],
+    detector: Annotated[str, Option(help="clutternet, ppm, centernet, roi, dope or parcel.")],
     weights: Annotated[Path | None, Option(help="An ONNX file or a run's folder.")] = None,
     split: Annotated[str | None, Option(help="Score five folds too: by object or image.")] = None,
     fold: Annotated[int | None, Option(help="Score only this fold, 0 to 4.")] = None,
@@ -27,17 +27,17 @@ def evaluate(
     grad_cam: Annotated[bool, Option("--grad-cam", help="Draw attention there too.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
-    """Score grasp rectangles and roi's boxes, dope's poses, or parcel's boxes and faces."""
+    """Score a learned detector on labelled data: its rectangles, boxes, poses or chances."""
     from grasp_core.errors import InputError, UnknownNameError
     from grasp_execution.log import claim_folder
     from grasp_learning import data
-    from grasp_learning.evaluation import parcels, poses, report
+    from grasp_learning.evaluation import chances, parcels, poses, report
     from grasp_perception.learned.weights import NETWORKS, load_networks
     from grasp_perception.poses.finder import PoseFinder
 
     if (name := detector.strip().lower()) not in NETWORKS:
         raise UnknownNameError("learned detector", detector, NETWORKS)
-    if name in ("dope", "parcel") and (grad_cam or (split and fold is None)):
+    if name in ("clutternet", "dope", "parcel") and (grad_cam or (split and fold is None)):
         raise InputError("Grad-CAM and five folds' scores are for ppm, centernet and roi.")
     if grad_cam:
         require_torch("Grad-CAM")
@@ -54,6 +54,8 @@ def evaluate(
         if name == "dope":
             finder = PoseFinder(*networks[: 2 if close_up else 1])
             summary, as_text = poses.score(finder, examples, out, on_image), _poses_as_text
+        elif name == "clutternet":
+            summary, as_text = chances.score(networks[0], examples, out, on_image), _chances_as_text
         elif name == "parcel":
             summary, as_text = parcels.score(networks, examples, out, on_image), _parcels_as_text
         else:
@@ -62,6 +64,12 @@ def evaluate(
         report.draw_attention(networks, examples, out)
     summary["skipped_labels"] = found.skipped
     print(json.dumps(summary) if as_json else as_text(summary))
+
+
+def _chances_as_text(summary: dict[str, Any]) -> str:
+    head = "{images} views of tries; accuracy {accuracy:.1%}; Brier score {brier:.3f}"
+    band = "  score {score:.3f}: {rate:.1%} of {count} lifted"
+    return "\n".join([head.format_map(summary), *map(band.format_map, summary["reliability"])])
 
 
 def _poses_as_text(summary: dict[str, Any]) -> str:

@@ -22,7 +22,9 @@ _INIT = "imagenet, scratch, or weights to fine-tune: shipped or an ONNX file."
 
 def train(
     network: Annotated[str, Argument(help=_NETWORKS)],
-    folders: Annotated[list[Path], Argument(help="Cornell, Jacquard, VOC, synthetic images or tries.")],
+    folders: Annotated[
+        list[Path], Argument(help="Cornell, Jacquard, VOC, synthetic images or tries.")
+    ],
     out: Annotated[Path, Option(help="The run's folder. A run that is there resumes.")],
     init: Annotated[str, Option(help=_INIT)] = "imagenet",
     size: Annotated[str | None, Option(help="compact or paper.  [default: compact]")] = None,

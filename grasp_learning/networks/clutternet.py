@@ -16,8 +16,9 @@ from grasp_perception.clutter.sections import CEILING, PADS, SHAPE, SURFACE, TAB
 from grasp_perception.learned.weights import Design
 from grasp_sim.probe import Result
 
-_PARTS = Result.LIFTED, Result.CLEAN, Result.FIRM
-_FLAW_COST = 0.15  # of a grasp's merit, for a lift that is not clean, and for one that is not firm
+# The share of its merit that a lift loses by lacking each of these.
+_COSTS = {Result.ALONE: 0.25, Result.FIRM: 0.2, Result.CALM: 0.08, Result.STILL: 0.04}
+_PARTS = Result.LIFTED, *_COSTS
 _MERIT_LIMIT = 1e-4
 _WIDTHS = (32, 48, 64, 192)
 
@@ -33,22 +34,26 @@ _INPUTS = (
 
 
 class ClutterNet(Net):
-    """Gives logits: of the chance of success, then of the lift and of its being clean and firm.
+    """Gives logits: of the chance of success, then of each part of the probe's result.
 
-    The chance is a rising function of one merit that weighs those three, fitted to the lifts. So
-    the order of grasps heeds all three, and their scores are still calibrated.
+    The chance is a rising function of one merit that weighs those parts, fitted to the lifts. So
+    the order of grasps heeds them all, and their scores are still calibrated.
     """
 
     class Options(Model):
         pass
 
     cropper, labels, fixed_side, scored_crops = TryCrops(), "tries", True, 4000
-    recipes: ClassVar = {"compact": Recipe("depth", (SHAPE[1],), 20, batch=256, rate=6e-3, crops_per_file=150)}
+    recipes: ClassVar = {
+        "compact": Recipe("depth", (SHAPE[1],), 20, batch=256, rate=6e-3, crops_per_file=150)
+    }
 
     def __init__(self, design: Design) -> None:
         super().__init__(design)
         first, second, third, last = _WIDTHS
-        mixing = [[signs.get(plane, 0) / unit for plane in range(PADS + 1)] for signs, unit in _INPUTS]
+        mixing = [
+            [signs.get(plane, 0) / unit for plane in range(PADS + 1)] for signs, unit in _INPUTS
+        ]
         self.mixing: Tensor
         self.register_buffer("mixing", torch.tensor(mixing)[..., None, None])
         self.layers = nn.Sequential(
@@ -72,18 +77,20 @@ class ClutterNet(Net):
         features = self.layers(inputs)
         with torch.autocast(image.device.type, enabled=False):
             parts = self.readouts(features.float())
-            lifted, clean, firm = parts.detach().sigmoid().split(1, dim=1)
-            merit = (lifted * (1 - _FLAW_COST * (2 - clean - firm))).logit(_MERIT_LIMIT)
+            lifted, *others = parts.detach().sigmoid().split(1, dim=1)
+            lost = sum(cost * (1 - it) for cost, it in zip(_COSTS.values(), others, strict=True))
+            merit = (lifted * (1 - lost)).logit(_MERIT_LIMIT)
             return torch.cat([self.calibration[0] * merit + self.calibration[1], parts], dim=1)
 
     def losses(self, output: Tensor, crops: Sequence[Try]) -> dict[str, Tensor]:
         true = _flags(crops, output)
         misses = functional.binary_cross_entropy_with_logits(
-            output.flatten(1), true[:, [0, 0, 1, 2]], reduction="none"
+            output.flatten(1), torch.cat([true[:, :1], true], dim=1), reduction="none"
         )
-        clean, firm = (misses[:, 2:] * true[:, :1]).mean(dim=0)  # only a lift can be either
         chance, lifted = misses[:, :2].mean(dim=0)
-        return {"chance": chance, "lifted": lifted, "clean": clean, "firm": firm}
+        others = (misses[:, 2:] * true[:, :1]).mean(dim=0)  # only a lift has these
+        names = (str(part.name).lower() for part in _COSTS)
+        return {"chance": chance, "lifted": lifted, **dict(zip(names, others, strict=True))}
 
     def score(self, examples: Sequence[Example]) -> float:
         """The share of the variance of the lifts that its chances explain."""

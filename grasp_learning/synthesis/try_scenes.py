@@ -33,14 +33,15 @@ _LAYOUT_SHARES = {"pile": 0.8, "packed": 0.2}
 _OBJECTS = (5, 10)  # from, to
 _SQUEEZE = (0.6, 1.0)  # of each axis of half the scanned objects, which multiplies their shapes
 _PAD_SOFTNESS = (0.2, 1.0)  # times the protocol's torsional and rolling friction
+_SLIPPERY = {"pad_friction": (0.45, 0.9)}
 _OFFERS = 200
 _UPRIGHT_TRIES, _TILTED_TRIES = 11, 4  # of each state of a scene
 _TILT_RAD = np.radians((12, 45))
 _GUIDED_SHARE = 0.75  # of the tries, where there are weights to choose them
 _GUIDED_SPREAD = 1.0  # of the noise on the network's logits
-_PLACE_ERROR_M = 0.001
+_PLACE_ERROR_M = 0.0007
 _TURN_ERROR_RAD = np.radians(1)
-_SETTLING_S = 0.4
+_SETTLING_S = 0.6
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,9 @@ class TryScenes:
             world = World(cell, scene, [_varied(item, rng) for item in draw_items(cell, scene)])
         except InputError:  # these objects do not fit on the table
             return Counter()
-        softness = rng.uniform(*_PAD_SOFTNESS) * np.array([TORSIONAL_FRICTION_M, ROLLING_FRICTION_M])
+        softness = rng.uniform(*_PAD_SOFTNESS) * np.array(
+            [TORSIONAL_FRICTION_M, ROLLING_FRICTION_M]
+        )
         world.model.geom_friction[world.model.geom_contype == Part.FINGER, 1:] = softness
         with closing(world):
             states = list(_Collector(world, self.weights, rng).clear())
@@ -90,7 +93,9 @@ class TryScenes:
 
 @cache
 def _cell(objects: str, gripper: str, layout: str) -> Cell:
-    return load_cell(objects=objects, gripper=gripper, layout=layout, mount="fixed")
+    return load_cell(
+        objects=objects, gripper=gripper, layout=layout, mount="fixed", simulation=_SLIPPERY
+    )
 
 
 def _guide(weights: str | None) -> Network | None:
@@ -158,7 +163,9 @@ class _Collector:
         if not (self._network and count):
             return rng.permutation(count)
         favour = self._network.run(sections)[:, 0, 0, 0] + rng.gumbel(0, _GUIDED_SPREAD, count)
-        mixed = np.where(rng.random(count) < _GUIDED_SHARE, np.argsort(-favour), rng.permutation(count))
+        mixed = np.where(
+            rng.random(count) < _GUIDED_SHARE, np.argsort(-favour), rng.permutation(count)
+        )
         return mixed[np.sort(np.unique(mixed, return_index=True)[1])]
 
     def _missed(self, grasp: Grasp) -> Grasp:

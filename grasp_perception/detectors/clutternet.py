@@ -1,10 +1,12 @@
 """`clutternet`: a search for where the fingers fit, and a network that knows what they will hold.
 
-It looks straight down first. Only if that gives no sure grasp does it search harder, and along
-tilted approaches too.
+It looks straight down first. Only if that gives no sure grasp does it search harder, and then
+along tilted approaches.
 """
 
 from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,62 +14,91 @@ from scipy.special import expit
 
 from grasp_core.grasp import Detection, Grasp
 from grasp_core.gripper import GripperModel
-from grasp_core.pose import Array
-from grasp_perception.clutter.offers import Offers, OfferSearch
+from grasp_perception.clutter.offers import OfferSearch
 from grasp_perception.clutter.slant import Slant
 from grasp_perception.distinct import distinct_best
+from grasp_perception.filter import GraspFilter
 from grasp_perception.fixtures import doubted, likely_fixtures
 from grasp_perception.learned.weights import NETWORKS, load_networks
 from grasp_perception.view import View
 
-SURE = 0.985
-MIN_CHANCE = 0.1
+SURE = 0.97
+MIN_CHANCE = 0.3
 
-_QUICK_OFFERS, _THOROUGH_OFFERS, _TILTED_OFFERS = 80, 320, 60
 _TILT_RAD = np.radians(25)
 _BEARINGS_RAD = np.arange(6) * np.pi / 3
-_GRASPS = 10
-_GRASPS_PER_TILT = 3
+_SIGHT_TILT_RAD = np.radians((8, 40))
+
+
+@dataclass(frozen=True)
+class _Effort:
+    offers: int  # that the network judges
+    grasps: int  # that are kept of them
+
+
+_QUICK, _THOROUGH, _TILTED = _Effort(64, 8), _Effort(320, 8), _Effort(60, 2)
 
 
 class ClutterNet:
     def __init__(self, gripper: GripperModel, weights: str | Path | None = None) -> None:
         self._gripper, self._search = gripper, OfferSearch(gripper)
+        self._filter = GraspFilter(gripper)
         (self._network,) = load_networks(NETWORKS["clutternet"], weights)
 
     def propose(self, view: View) -> Detection:
         """What looks like a fixture may be an object at the edge of the view, so it comes last."""
         fixed = likely_fixtures(view)
-        loose = self._propose_on(Slant(view.heights, view.targets & ~fixed))
+        loose = self._propose_on(replace(view, targets=view.targets & ~fixed))
         if loose.grasps:
             return loose
-        rest = doubted(self._propose_on(Slant(view.heights, view.targets & fixed)))
+        rest = doubted(self._propose_on(replace(view, targets=view.targets & fixed)))
         return Detection(rest.grasps, Counter(loose.rejected) + Counter(rest.rejected))
 
-    def _propose_on(self, upright: Slant) -> Detection:
-        if not upright.targets.any():
+    def _propose_on(self, view: View) -> Detection:
+        if not view.targets.any():
             return Detection([])
-        quick = self._best(upright, _QUICK_OFFERS, _GRASPS)
-        if any(grasp.score >= SURE for grasp in quick.grasps):
+        upright, objection = Slant(view.heights, view.targets), self._filter.judge(view)
+        quick = self._best(upright, _QUICK, lambda grasp: None)
+        if any(grasp.score >= SURE and not objection(grasp) for grasp in quick.grasps):
             return quick
-        found = [self._best(upright, _THOROUGH_OFFERS, _GRASPS)]
-        for bearing in _BEARINGS_RAD:
-            slant = upright.tilted(_TILT_RAD, bearing)
-            found.append(self._best(slant, _TILTED_OFFERS, _GRASPS_PER_TILT))
-        return Detection([grasp for each in found for grasp in each.grasps], found[0].rejected)
+        found = self._best(upright, _THOROUGH, objection)
+        if any(grasp.score >= SURE for grasp in found.grasps):
+            return found
+        slants = (upright.tilted(*approach) for approach in _tilted_approaches(view))
+        tilted = [grasp for it in slants for grasp in self._best(it, _TILTED, objection).grasps]
+        return replace(found, grasps=found.grasps + tilted)
 
-    def _best(self, slant: Slant, offered: int, kept: int) -> Detection:
+    def _best(
+        self, slant: Slant, effort: _Effort, objection: Callable[[Grasp], str | None]
+    ) -> Detection:
         if not slant.targets.any():
             return Detection([])
-        offers = self._search.find(slant, offered)
-        chances = self._chances(offers)
-        likely = np.where(chances >= MIN_CHANCE, chances, 0)
-        chosen = distinct_best(offers.candidates.center, offers.candidates.angle, likely, kept)
-        grasps: list[Grasp] = [offers.grasp(i, float(chances[i]), self._gripper) for i in chosen]
-        weak = int((likely == 0).sum())
-        return Detection(grasps, {"no room for the fingers": offers.cramped, "weak hold": weak})
-
-    def _chances(self, offers: Offers) -> Array:
+        offers = self._search.find(slant, effort.offers)
+        rejected = Counter({"no room for the fingers": offers.cramped})
         if not len(offers.sections):
-            return np.zeros(0)
-        return expit(self._network.run(offers.sections)[:, 0, 0, 0].astype(float))
+            return Detection([], rejected)
+        chances = expit(self._network.run(offers.sections)[:, 0, 0, 0].astype(float))
+        rejected["weak hold"] = int((chances < MIN_CHANCE).sum())
+        grasps: list[Grasp] = []
+
+        def admit(index: int) -> bool:
+            grasp = offers.grasp(index, float(chances[index]), self._gripper)
+            if reason := objection(grasp):
+                rejected[reason] += 1
+            else:
+                grasps.append(grasp)
+            return not reason
+
+        places, likely = offers.candidates, chances * (chances >= MIN_CHANCE)
+        distinct_best(places.center, places.angle, likely, effort.grasps, admit)
+        return Detection(grasps, rejected)
+
+
+def _tilted_approaches(view: View) -> list[tuple[float, float]]:
+    """Tilts and bearings: a ring, and the line of sight to the top, along which no shadow lies."""
+    heights = view.heights
+    row, column = np.unravel_index((heights.surface * view.targets).argmax(), view.targets.shape)
+    top = *(heights.origin + heights.cell * np.array([column, row])), heights.surface[row, column]
+    x, y, z = heights.table_from_camera.position - top
+    sight = float(np.clip(np.arctan2(np.hypot(x, y), z), *_SIGHT_TILT_RAD)), np.arctan2(y, x)
+    return [sight, *((_TILT_RAD, bearing) for bearing in _BEARINGS_RAD)]

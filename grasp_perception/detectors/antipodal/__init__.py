@@ -9,8 +9,8 @@ from grasp_core.gripper import GripperModel
 from grasp_core.height_map import HeightMap
 from grasp_core.pose import Array, Pose
 from grasp_perception.detectors.antipodal.quality import assess
-from grasp_perception.finger_search import FingerSearch
 from grasp_perception.distinct import distinct_best
+from grasp_perception.finger_search import FingerSearch
 from grasp_perception.fixtures import MIN_SCORE, doubted, likely_fixtures
 from grasp_perception.view import View
 

@@ -1,0 +1,96 @@
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from simulated_frames import placing
+from table_scenes import block
+
+from grasp_bringup.bench import DirectSight, SceneRecord
+from grasp_core import Grasp, Pose
+from grasp_core.cell import load_cell
+from grasp_core.errors import UnsafeTrajectoryError
+from grasp_core.height_map import map_workspace
+from grasp_core.protocols import Hand
+from grasp_execution import gate
+from grasp_execution.motion import Motion
+from grasp_execution.pick import plan_first_reachable
+from grasp_execution.stillness import has_moved
+from grasp_execution.trial import Trial
+from grasp_perception.registry import detector_of
+from grasp_sim.devices import SimulatedDevices
+from grasp_sim.world import World
+
+CELL = load_cell(planner="embedded", mount="fixed", n=1)
+ON_TABLE = Pose.from_rpy((0.03, 0.02, 0.02))
+
+
+@pytest.fixture
+def scene():
+    with closing(World(CELL, 0, [block()], arrange=placing(ON_TABLE))) as world:
+        yield world, SimulatedDevices(world, CELL.parent_from_camera)
+
+
+@pytest.fixture
+def planned(scene):
+    world, devices = scene
+    motion, heights = (
+        Motion(CELL, devices, devices),
+        map_workspace(devices.capture(), CELL.workspace),
+    )
+    motion.collisions.observe(heights)
+    grasp = Grasp(world.bodies[0].pose @ Pose.from_rpy((0, 0, 0.01), (np.pi, 0, 0)), 0.06, 1, 0.04)
+    return plan_first_reachable([grasp], heights, motion), motion
+
+
+def tool_path(move):
+    times = np.linspace(0, move.trajectory.duration, 400)
+    return times, CELL.base_from_tool(move.trajectory.spline(times))[:, :3, 3]
+
+
+def test_a_pick_does_not_stop_at_its_corners_and_is_straight_among_the_objects(planned):
+    plan, _ = planned
+    for move, at_object in ((plan.reach, -1), (plan.carry, 0)):
+        times, tool = tool_path(move)
+        speeds = np.linalg.norm(np.diff(tool, axis=0), axis=1) / np.diff(times)
+        assert speeds[30:-30].min() > 0.05
+        low = tool[tool[:, 2] < tool[at_object, 2] + 0.038]
+        assert np.abs(low[:, :2] - tool[at_object, :2]).max() < 2e-4
+
+
+@pytest.mark.parametrize(
+    ("when", "reason"),
+    [(0.3, "too fast"), (np.nan, "hands"), (-1, "hands"), (60, "hands"), (None, "pile")],
+)
+def test_the_gate_holds_each_part_of_a_blended_move_to_its_own_hand(planned, when, reason):
+    plan, motion = planned
+    path, free = plan.reach.trajectory, Hand(0.03)
+    changes = [(when, replace(free, touching=True)) if when else (plan.reach.changes[0], free)]
+    with pytest.raises(UnsafeTrajectoryError, match=reason):
+        gate.check(path, motion.joints(), free, CELL, motion.collisions, changes)
+
+
+@pytest.mark.parametrize(
+    ("shift", "moved"), [(0, False), (0.001, False), (0.008, True), (0.2, True)]
+)
+def test_noise_is_not_motion_but_a_few_millimetres_are(scene, shift, moved):
+    world, devices = scene
+    (body,), before = world.bodies, devices.capture()
+    place = body.center
+    body.place(Pose.from_rpy((0, -shift, 0)) @ body.pose)
+    assert has_moved(before, devices.capture(), place) == moved
+
+
+def test_an_object_that_is_moved_after_its_image_is_looked_at_again(scene):
+    world, devices = scene
+    (body,), plans, record = world.bodies, [], SceneRecord()
+
+    def meddle(plan):
+        if not plans:
+            body.place(Pose.from_rpy((0.03, 0.03, 0)) @ body.pose)
+        plans.append(plan)
+
+    sight = DirectSight(devices, detector_of(CELL))
+    Trial(Motion(CELL, devices, devices), sight, devices, devices.clock, record, meddle).run(0)
+    assert len(plans) == 2
+    assert [attempt.verdict.success for attempt, _ in record.attempts] == [True]
