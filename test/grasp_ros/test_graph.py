@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ import rclpy
 from geometry_msgs.msg import PoseArray, PoseStamped
 from processes import until
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
 from ruamel.yaml import YAML
 from sensor_msgs.msg import Image
 from std_msgs.msg import String
@@ -24,9 +26,26 @@ from grasp_bringup.processes import Processes
 from grasp_core import Pose
 from grasp_core.cell import load_cell
 from grasp_core.files import config_dir
+from grasp_execution.dry_run import PlanDisplay
 from grasp_ros import messages, names
 from grasp_ros.tf import MissingTransformError, TFMessage, TransformBuffer, tf_message
 from grasp_sim.world import World
+
+# What each of RViz's displays subscribes to, and its words for QoS policies.
+RVIZ_TYPES = {
+    "DepthCloud": "sensor_msgs/msg/Image",
+    "Image": "sensor_msgs/msg/Image",
+    "MarkerArray": "visualization_msgs/msg/MarkerArray",
+    "PoseArray": "geometry_msgs/msg/PoseArray",
+    "RobotModel": "std_msgs/msg/String",
+    "TF": None,
+}
+RVIZ_POLICIES = {
+    "Reliable": ReliabilityPolicy.RELIABLE,
+    "Best Effort": ReliabilityPolicy.BEST_EFFORT,
+    "Volatile": DurabilityPolicy.VOLATILE,
+    "Transient Local": DurabilityPolicy.TRANSIENT_LOCAL,
+}
 
 
 class User:
@@ -51,6 +70,10 @@ class User:
         heard = []
         self.node.create_subscription(kind, topic, lambda message: heard.append(message), qos)
         return heard
+
+    def publishers(self, topic):
+        name = self.node.resolve_topic_name(topic)
+        return self.wait(lambda: self.node.get_publishers_info_by_topic(name))
 
     def start(self, service):
         client = self.node.create_client(Trigger, f"hand_eye/{service}")
@@ -106,7 +129,26 @@ def test_transforms_are_interpolated_and_never_extrapolated():
     user.context.try_shutdown()
 
 
+def rviz_inputs(display):
+    """(topic, type, QoS in RViz's words) for each topic that a display's settings name."""
+    kind = RVIZ_TYPES[display["Class"].removeprefix("rviz_default_plugins/")]
+    topics = [value for key, value in display.items() if key.endswith("Topic")]
+    assert bool(topics) == bool(kind), display["Name"]
+    if not display["Class"].endswith("/DepthCloud"):
+        return [(topic["Value"], kind, topic) for topic in topics]
+    # Its topics are bare names that share one QoS, and it finds the intrinsics by itself.
+    qos = {
+        "Reliability Policy": display["Reliability Policy"],
+        "Durability Policy": "Volatile",
+        "Depth": display["Queue Size"],
+    }
+    info = f"{display['Depth Map Topic'].rpartition('/')[0]}/camera_info"
+    return [*((topic, kind, qos) for topic in topics), (info, "sensor_msgs/msg/CameraInfo", None)]
+
+
 def test_the_topics_carry_base_frame_grasps_and_feed_every_rviz_display(tmp_path):
+    config = YAML(typ="safe").load(config_dir() / "rviz/grasp.rviz")["Visualization Manager"]
+    inputs = [each for display in config["Displays"] for each in rviz_inputs(display)]
     with running(tmp_path) as user:
         static = user.listen(
             TFMessage,
@@ -123,8 +165,9 @@ def test_the_topics_carry_base_frame_grasps_and_feed_every_rviz_display(tmp_path
         user.wait(
             lambda: depth and description and grasps and poses and markers and len(static) >= 2
         )
-        offered = {name for name, _ in user.node.get_topic_names_and_types()}
-        namespace = user.node.get_namespace()
+        # No executor runs here, so the user's node holds its publisher.
+        PlanDisplay(SimpleNamespace(cell=load_cell(), create_publisher=user.node.create_publisher))
+        publishers = {topic: user.publishers(topic) for topic, _, _ in inputs}
 
     assert (depth[0].encoding, depth[0].width, depth[0].header.frame_id) == (
         "16UC1",
@@ -151,17 +194,17 @@ def test_the_topics_carry_base_frame_grasps_and_feed_every_rviz_display(tmp_path
         *(f"grasp {k}" for k in range(1, 6)),
     }
 
-    config = YAML(typ="safe").load(config_dir() / "rviz/grasp.rviz")["Visualization Manager"]
-    topics = [
-        value
-        for display in config["Displays"]
-        for key, value in display.items()
-        if key.endswith("Topic")
-    ]
-    wanted = {topic["Value"] if isinstance(topic, dict) else topic for topic in topics} - {
-        names.PLAN
-    }
-    assert len(wanted) == 5 and {f"{namespace}/{topic}" for topic in wanted} <= offered
+    assert config["Global Options"]["Fixed Frame"] == poses[0].header.frame_id
+    for topic, kind, qos in inputs:
+        for publisher in publishers[topic]:
+            assert publisher.topic_type == kind, topic
+            if qos is None:  # fixed at best effort and volatile, which suits any publisher
+                continue
+            # Equal, because a weaker reader connects but loses images, or what was latched.
+            offered = publisher.qos_profile
+            assert RVIZ_POLICIES[qos["Reliability Policy"]] is offered.reliability, topic
+            assert RVIZ_POLICIES[qos["Durability Policy"]] is offered.durability, topic
+            assert qos["Depth"] >= 1, topic
 
 
 def test_dope_publishes_each_pipes_pose_in_the_optical_frame(tmp_path):
