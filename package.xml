@@ -31,8 +31,11 @@
   <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>trajectory_msgs</exec_depend>
   <exec_depend>unique_identifier_msgs</exec_depend>
+  <exec_depend>ur_msgs</exec_depend>
   <exec_depend>vision_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
+  <!-- The MotoROS2 drivers also import industrial_msgs and motoros2_interfaces. Jazzy has released
+       neither, so naming them here would fail rosdep. Build them in the workspace. -->
 
   <test_depend>cv_bridge</test_depend>
   <test_depend>message_filters</test_depend>
