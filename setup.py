@@ -59,7 +59,11 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.11",
     packages=find_packages(include=[*PACKAGES, *(f"{package}.*" for package in PACKAGES)]),
-    package_data={"grasp_ros": ["interfaces/*/*/*"], "grasp_perception": ["weights/*"]},
+    package_data={
+        "grasp_bringup": ["report/*.html"],
+        "grasp_ros": ["interfaces/*/*/*"],
+        "grasp_perception": ["weights/*"],
+    },
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
@@ -68,6 +72,7 @@ setup(
     install_requires=[
         "coacd>=1.0",
         "eaik>=1.2",
+        "jinja2>=3.1",
         "joblib>=1.4",
         "matplotlib>=3.6",
         "mujoco>=4.2,<5",
@@ -78,6 +83,7 @@ setup(
         "pillow>=10",
         "pydantic>=2.7,<3",
         "rich>=13",
+        "rosbags>=0.10",
         "rosbags-image>=0.10",
         "ruamel.yaml>=0.18",
         "scipy>=1.11",
@@ -90,6 +96,7 @@ setup(
     extras_require={
         "portable": PORTABLE,
         "modbus": ["pymodbus[serial]>=3.11"],
+        "cluster": ["distributed>=2024.1"],
         "realsense": ["pyrealsense2>=2.55"],
         "ur": ["ur_rtde>=1.6"],
         "train": ["huggingface_hub>=0.24", "onnx>=1.17", "safetensors>=0.4", "torch>=2.13"],

@@ -36,7 +36,7 @@ class Row:
 
 
 ROWS = {
-    **{name: Row(name) for name in ("antipodal", "ppm", "centernet", "roi")},
+    **{name: Row(name) for name in ("clutternet", "antipodal", "ppm", "centernet", "roi")},
     "ggcnn": Row("peers:GgCnn"),
     "ggcnn-unfiltered": Row("peers:GgCnn", make=partial(unfiltered, GgCnn)),
     "grconvnet": Row("peers:GrConvNet"),
@@ -70,11 +70,12 @@ def main(
     seed: int = 0,
     objects: str = "household",
     layout: str = "pile",
+    mount: str = "wrist",
     out: Annotated[Path | None, typer.Option(help="The logs' folder.")] = None,
 ) -> None:
     if unknown := set(rows or ()) - ROWS.keys():
         raise typer.BadParameter(f"no row {unknown.pop()!r}; choose from {', '.join(ROWS)}")
-    usual = {"objects": objects, "layout": layout, "scenes": scenes, "seed": seed}
+    usual = {"objects": objects, "layout": layout, "mount": mount, "scenes": scenes, "seed": seed}
     folder = claim_folder(out)
     print("| Detector | Scenes | Success | Completion | Latency (ms) | Picks per hour |")
     print("|---|---|---|---|---|---|")

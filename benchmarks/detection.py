@@ -35,7 +35,7 @@ def resized(frame: Frame, size: tuple[int, int], with_pose: bool) -> Frame:
     )
 
 
-def main(name: str = "antipodal", objects: str = "household") -> None:
+def main(name: str = "clutternet", objects: str = "household") -> None:
     cell = load_cell(objects=objects)
     print("objects  size         in a cell (median, worst ms)  finding the table itself")
     for n in (1, 8, 12 if cell.layout == "stacked" else 30):

@@ -15,13 +15,13 @@ from calibration.markers import scene_markers
 from calibration.rig import TopicRig
 from grasp_core.errors import InputError
 from grasp_core.grasp import lift
+from grasp_core.image_messages import seconds
 from grasp_core.pose import Pose
 from grasp_ros import names
 from grasp_ros.messages import (
     Detection3DArray,
     grasps_message,
     pose_message,
-    seconds,
     status_message,
     to_grasps,
 )

@@ -11,7 +11,9 @@ from grasp_bringup.commands import (
     detect,
     doctor,
     evaluate,
+    perceive,
     rectangles,
+    report,
     synthesize,
     train,
     trial,
@@ -27,6 +29,8 @@ app = typer.Typer(
 )
 bench = typer.Typer(help="Measure the stack.")
 app.command("trial")(trial.trial)
+app.command("perceive")(perceive.perceive)
+app.command("report")(report.report)
 app.command("detect")(detect.detect)
 app.command("rectangles")(rectangles.rectangles)
 app.command("calibrate")(calibrate.calibrate)

@@ -73,7 +73,7 @@ class Graph:
     def trial(self, out: Path) -> list[NodeSpec]:
         """The run is over when the last of these, the executor, exits."""
         executor = self._node("executor", out=str(out), use_sim_time=self.cell.simulated)
-        return [*self.perception(), executor]
+        return [executor] if self.cell.remote_perception else [*self.perception(), executor]
 
     def placement(self) -> list[str]:
         """The ROS arguments that put any node, RViz too, into this cell."""

@@ -157,11 +157,13 @@ def _actions(graph: Graph, nodes: Sequence[NodeSpec], log: Path | None = None) -
 
 def _rviz(graph: Graph) -> Node:
     config = str(config_dir() / "rviz/grasp.rviz")
+    # RViz derives this name from the depth's, and makes it absolute, which leaves the namespace.
+    info = "camera/camera/aligned_depth_to_color/camera_info"
     return Node(
         package="rviz2",
         executable="rviz2",
         arguments=["-d", config, "-f", graph.cell.arm_model.base_frame],
-        ros_arguments=graph.placement(),
+        ros_arguments=[*graph.placement(), "-r", f"/{info}:={info}"],
         parameters=[{"use_sim_time": graph.cell.simulated}],
         additional_env=graph.environment,
     )

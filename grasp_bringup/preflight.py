@@ -11,6 +11,7 @@ from grasp_execution.planners.ik import InverseKinematics
 from grasp_perception.registry import detector_of
 from grasp_sim.d435 import LINK_FROM_OPTICAL
 from grasp_sim.objects import draw_items
+from grasp_sim.screens import check_screens
 
 _SCENES_CHECKED = 200
 
@@ -19,6 +20,7 @@ def check_trial(cell: Cell) -> None:
     check_motion(cell)
     cell.require_calibration()
     current_calibration(cell, LINK_FROM_OPTICAL)
+    check_screens(cell)
     # Reads the meshes, and takes concave ones apart now, while no node is waiting for them.
     for scene in range(min(cell.scenes, _SCENES_CHECKED) if cell.simulated else 0):
         draw_items(cell, scene)

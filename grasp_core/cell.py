@@ -82,8 +82,9 @@ class Cell(Model):
     arm_driver: ArmDriver = ArmDriver()
     gripper: str
     gripper_driver: GripperDriver = GripperDriver()
+    remote_perception: bool = False  # another host runs all nodes but the executor
     publish_tf: bool = True  # false where a driver's robot_state_publisher does that
-    detector: str = "antipodal"
+    detector: str = "clutternet"
     weights: str | None = None  # an ONNX file or a training run's folder, for that detector
     target: str | None = None  # the one class to pick
     planner: str = "auto"
@@ -104,6 +105,7 @@ class Cell(Model):
     drop: Placement  # the tool pose at release
     held: Held = Held()
     speed: Speed = Speed()
+    stillness: float | None = Field(default=0.003, ge=0, le=0.03)  # an edge may move this far
     n: int = Field(default=8, ge=1, le=MAX_OBJECTS)
     scenes: int = Field(default=1, ge=1, le=100_000)
     seed: int = Field(default=0, ge=0, lt=2**63)
@@ -112,6 +114,8 @@ class Cell(Model):
     dry_run: bool = False  # plan one pick and show it, but never move
     confirm: bool = False  # wait for the operator before each pick
     real_time: bool = False  # whether the simulator keeps pace with the wall clock
+    watch: bool = False  # show the simulation in a window
+    video: str | None = None  # record it into this file
     simulation: Simulation = Simulation()
     _shipped: bool = False
 
@@ -119,9 +123,15 @@ class Cell(Model):
     def _consistent(self) -> Self:
         if getattr(self.mounts, self.mount) is None:
             raise ValueError(f"mount is {self.mount}, but mounts has no {self.mount} section")
+        if self.mounts.wrist and self.mounts.wrist.sees_from_drop:
+            raise ValueError("sees_from_drop is for a fixed camera")
         drivers = (self.arm_driver, self.gripper_driver, self.camera.driver)
         if self.simulated and drivers != (ArmDriver(), GripperDriver(), "topics"):
             raise ValueError("a simulated cell cannot name a real device's driver")
+        if not self.simulated and (self.watch or self.video):
+            raise ValueError(
+                "only a simulated cell can be watched or filmed; RViz shows a real one"
+            )
         if not self.simulated and not self.payload:
             raise ValueError(
                 "a real cell needs its payload: the mass and center of what is on the flange"
@@ -228,6 +238,7 @@ def load_cell(name: str | Path | None = None, **overrides: Any) -> Cell:
     for section, key in (
         (data, "calibration"),
         (data, "weights"),
+        (data, "video"),
         (data, "kinematics"),
         (data, "moveit_config"),
         (data["camera"], "recording"),

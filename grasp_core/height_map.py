@@ -74,6 +74,8 @@ def map_workspace(frame: Frame, workspace: Volume) -> HeightMap:
         raise InputError("A frame needs base_from_camera to be used with a workspace.")
     table_from_base = Pose.identity().advanced(-workspace.min[2])
     low, high = np.array(workspace.min[:2]), np.array(workspace.max[:2])
+    if frame.base_from_camera.position[2] <= workspace.min[2]:
+        raise InputError("base_from_camera puts the camera at or under the table. Is it inverted?")
     return map_heights(
         frame, table_from_base @ frame.base_from_camera, low, high, workspace.size[2]
     )

@@ -25,6 +25,7 @@ class Verdict:
     success: bool  # it released an object in the bin
     delivered: tuple[str, ...] = ()
     lost: tuple[str, ...] = ()  # knocked or dropped out of the workspace
+    aimed_at: str = ""  # what the fingers closed on, or nearest to
 
 
 class Camera(Protocol):

@@ -15,9 +15,9 @@ from unique_identifier_msgs.msg import UUID
 
 from grasp_core.drivers import ArmDriver
 from grasp_core.errors import FaultError
+from grasp_core.image_messages import seconds
 from grasp_core.pose import Array
 from grasp_ros import names
-from grasp_ros.messages import seconds
 from grasp_ros.node import CellNode
 
 START_UP_S = 30.0

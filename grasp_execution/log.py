@@ -4,7 +4,7 @@ import csv
 import json
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -14,21 +14,24 @@ from typing import Any, Protocol
 
 from PIL import Image
 
+from grasp_core import saved_frame
 from grasp_core.cell import Cell
 from grasp_core.errors import InputError
 from grasp_core.files import write_atomically
+from grasp_core.frame import Frame
 from grasp_core.grasp import Grasp
 from grasp_core.pose import Array
 from grasp_core.protocols import Verdict
 from grasp_execution.pick import Outcome
 from grasp_execution.planners import planner_name
 from grasp_execution.rates import Tally
+from grasp_execution.stopwatch import Phase
 
 FORMAT_VERSION = 1
 
 _ATTEMPT_COLUMNS = (
     "scene attempt success outcome delivered objects lost score opening width "
-    "x y z qx qy qz qw label stamp duration_s picture"
+    "x y z qx qy qz qw label stamp duration_s picture aimed_at frame"
 )
 _SCENE_COLUMNS = "scene n ending duration_s"
 
@@ -40,7 +43,8 @@ class Attempt:
     grasp: Grasp  # in the base frame
     outcome: Outcome
     verdict: Verdict
-    duration: float
+    durations: Mapping[Phase, float]
+    frame: Frame | None = None  # kept of a failure, to be replayed
 
 
 @dataclass(frozen=True)
@@ -98,7 +102,7 @@ class TrialLog:
             folder / "settings.json",
             {"cell": cell.model_dump(mode="json") | {"planner": planner_name(cell)}},
         )
-        self._append("attempts.csv", _ATTEMPT_COLUMNS.split())
+        self._append("attempts.csv", [*_ATTEMPT_COLUMNS.split(), *(f"{it}_s" for it in Phase)])
         if not cell.simulated:
             self._append("corrections.csv", ["scene", "attempt", "success"])
         self._append("scenes.csv", _SCENE_COLUMNS.split())
@@ -111,7 +115,10 @@ class TrialLog:
 
     def add_attempt(self, attempt: Attempt, picture: Array) -> None:
         grasp, verdict, tally = attempt.grasp, attempt.verdict, self._tally
-        name = f"pictures/{attempt.scene:03d}-{attempt.number:02d}.jpg"
+        stem = f"pictures/{attempt.scene:03d}-{attempt.number:02d}"
+        name, frame = f"{stem}.jpg", stem + saved_frame.SUFFIX if attempt.frame else ""
+        if attempt.frame:
+            saved_frame.write(self._folder / frame, attempt.frame, self._cell.workspace)
         Image.fromarray(picture).save(self._folder / name, quality=85)
         self._append(
             "attempts.csv",
@@ -121,7 +128,9 @@ class TrialLog:
                 *(grasp.score, grasp.opening, grasp.width),
                 *grasp.pose.position,
                 *grasp.pose.quaternion,
-                *(grasp.label, grasp.stamp, attempt.duration, name),
+                *(grasp.label, grasp.stamp, sum(attempt.durations.values(), 0.0), name),
+                *(verdict.aimed_at, frame),
+                *(attempt.durations.get(phase, 0.0) for phase in Phase),
             ],
         )
         self._last = (attempt, verdict.success)
@@ -180,7 +189,7 @@ class TrialLog:
 
     def _append(self, name: str, row: Sequence[object]) -> None:
         with (self._folder / name).open("a", newline="", encoding="utf-8") as file:
-            csv.writer(file).writerow(_field(value) for value in row)
+            csv.writer(file).writerow(as_cell(value) for value in row)
             file.flush()
             os.fsync(file.fileno())
 
@@ -190,7 +199,8 @@ def _write_json(path: Path, content: dict[str, Any]) -> None:
     write_atomically(path, text.encode() + b"\n")
 
 
-def _field(value: object) -> object:
+def as_cell(value: object) -> object:
+    """What to write into a table."""
     if isinstance(value, float):
         return f"{value:.6f}"
     # A spreadsheet would run text that starts like a formula, such as a mesh file's name.

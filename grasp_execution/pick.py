@@ -1,8 +1,9 @@
 """One pick: from a grasp in the base frame to an object in the bin."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import takewhile
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -16,14 +17,18 @@ from grasp_core.protocols import Hand
 from grasp_execution.blending import blend
 from grasp_execution.gate import START_TOLERANCE_RAD
 from grasp_execution.motion import Motion, Move
+from grasp_execution.stopwatch import Phase
 
 _MIN_APPROACH_M = 0.06
 _MAX_APPROACH_M = 0.25
 _STRAIGHT_M = 0.04  # the end of the approach is never rounded
 _CLEARANCE_M = 0.02  # over the pile and the bin's rim
 _RELEASE_M = 0.012  # the fingers let go this much wider than they came
+_OPENING_TOLERANCE_M = 0.002
+_JAMMED_M = 0.01
 _MAX_OBJECT_M = 0.2
 _MAX_FALL_M = 0.14
+_EQUAL_SCORE = 0.04
 _TRACE_STEP_M = 0.004
 _BREAK_M = 0.012
 _THINNEST_M = 0.025  # of what is stacked
@@ -56,35 +61,59 @@ class Pick:
         return self.reach, self.carry
 
 
-def execute(pick: Pick, motion: Motion) -> Outcome:
-    """The fingers must be at the grasp's opening."""
+def execute(
+    pick: Pick, motion: Motion, done: Callable[[Phase], None] = lambda phase: None
+) -> Outcome:
     gripper = motion.gripper
+    if abs(gripper.opening() - pick.grasp.opening) > _OPENING_TOLERANCE_M:
+        gripper.open(pick.grasp.opening)
+    if abs(gripper.opening() - pick.grasp.opening) > _JAMMED_M:
+        raise ArmBlockedError("The fingers cannot reach the grasp's opening. Is something in them?")
     motion.run(pick.reach)
+    done(Phase.REACH)
     gripper.close()
+    done(Phase.CLOSE)
     if np.abs(motion.joints() - pick.reach.end).max() > START_TOLERANCE_RAD:
         raise ArmBlockedError("The closing fingers jammed, and pushed the arm off its place.")
     if not gripper.holding():
         gripper.open(pick.grasp.opening)
         motion.run(pick.retreat)
+        done(Phase.CARRY)
         return Outcome.EMPTY
     motion.run(pick.carry)
+    done(Phase.CARRY)
     if not gripper.holding():
         return Outcome.DROPPED
     wide = max(pick.grasp.opening, gripper.opening()) + _RELEASE_M
     gripper.open(min(wide, motion.cell.gripper_model.max_opening))
+    done(Phase.RELEASE)
     return Outcome.RELEASED
 
 
 def plan_first_reachable(grasps: Sequence[Grasp], heights: HeightMap, motion: Motion) -> Pick:
     """Raises UnreachableError, with the best grasp's reason, when none can be picked."""
     reasons = []
-    for grasp in grasps[:_MAX_TRIES]:
+    for grasp in _gentle_first(grasps, heights, motion.cell)[:_MAX_TRIES]:
         for turned in _both_ways(grasp, motion.cell.views[0].pose):
             try:
                 return _plan(turned, heights, motion)
             except UnreachableError as error:
                 reasons.append(str(error))
     raise UnreachableError(reasons[0] if reasons else "There is no grasp.")
+
+
+def _gentle_first(grasps: Sequence[Grasp], heights: HeightMap, cell: Cell) -> list[Grasp]:
+    """Of the best, those at the end of something long come last. It may hang down, so it is
+    released from high up."""
+
+    def falls_far(grasp: Grasp) -> bool:
+        standing = grasp.pose.position[2] - cell.workspace.min[2]
+        return _length_beyond(grasp, heights) + _CLEARANCE_M - standing > _MAX_FALL_M
+
+    if cell.gripper_model.cup:
+        return list(grasps)
+    best = list(takewhile(lambda it: it.score >= grasps[0].score - _EQUAL_SCORE, grasps))
+    return sorted(best, key=falls_far) + list(grasps[len(best) :])
 
 
 def _both_ways(grasp: Grasp, view: Pose) -> list[Grasp]:
@@ -113,8 +142,7 @@ def _plan(grasp: Grasp, heights: HeightMap, motion: Motion) -> Pick:
     swung = 0 if cell.gripper_model.cup else _length_beyond(grasp, heights)
     hanging = max(standing, swung, cell.held.radius)
     carry_height = max(pile_top, cell.bin.max[2]) + hanging + _CLEARANCE_M
-    over_floor = min(swung + _CLEARANCE_M, standing + _MAX_FALL_M)  # few swing all the way
-    lowest = max(cell.bin.max[2] + standing, cell.bin.min[2] + over_floor)
+    lowest = max(cell.bin.max[2] + standing, cell.bin.min[2] + swung + _CLEARANCE_M)
     drop = _at_height(drop, max(drop.position[2], lowest))
 
     raised = _upright(tool) if cell.gripper_model.cup else tool  # a cup holds little shear

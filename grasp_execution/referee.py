@@ -29,7 +29,7 @@ class ServiceReferee:
 
     def verdict(self, released: bool) -> Verdict:
         fields = json.loads(self._call(names.VERDICT, _VERDICT_S))
-        return Verdict(fields["success"], tuple(fields["delivered"]), tuple(fields["lost"]))
+        return Verdict(**fields | {key: tuple(fields[key]) for key in ("delivered", "lost")})
 
     def _call(self, name: str, timeout: float) -> str:
         answer = self._clients[name].call_async(Trigger.Request())

@@ -9,11 +9,12 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from grasp_core.errors import FaultError
 from grasp_core.frame import Frame
 from grasp_core.grasp import Detection
+from grasp_core.image_messages import seconds
 from grasp_execution.connection import START_UP_S, Connection
 from grasp_execution.motion import Motion
 from grasp_ros import names
 from grasp_ros.camera import CameraFeed
-from grasp_ros.messages import Detection3DArray, seconds, to_grasps
+from grasp_ros.messages import Detection3DArray, to_grasps
 from grasp_ros.tf import TransformBuffer
 
 _SETTLE_S = 0.04  # a frame's exposure must not reach back into the motion

@@ -1,4 +1,4 @@
-"""Whether what a grasp was planned on is still where its image showed it."""
+"""Whether what a pick was planned on is still where its image showed it."""
 
 import cv2
 import numpy as np
@@ -6,28 +6,32 @@ import numpy as np
 from grasp_core.frame import Frame
 from grasp_core.pose import Array
 
-_AROUND_M = 0.06
 _CHANGE_M = (0.005, 0.03)  # the least that counts in a quiet image, and in the noisiest
 _NOISE_FACTOR = 14  # times the lower quartile of the changes: about 4.5 deviations
-_FLICKER_M = 0.004  # stereo depth wavers over this much of an edge
-_MIN_AREA_M2 = 6e-5
+_CHANGED_SHARE = 0.003  # of the square that is compared
+_UNREAD_SHARE = 0.4  # of its readings, which metal alone does not lose from frame to frame
+_WINDOW_PX = 120
 
 
-def has_moved(before: Frame, after: Frame, place: Array) -> bool:
-    """Compares two frames from one viewpoint around a base-frame point."""
+def has_moved(before: Frame, after: Frame, place: Array, around: float, slack: float) -> bool:
+    """Compares two frames from one viewpoint, that far around a base-frame point.
+
+    An edge may shift by `slack` metres, since stereo depth wavers there.
+    """
     assert before.base_from_camera is not None
     point = before.base_from_camera.inverse().apply(place)
-    pixel_m = point[2] / before.intrinsics.fx
     u, v = before.intrinsics.project(point)[0]
-    half = _AROUND_M / pixel_m
-    window = tuple(
-        slice(max(0, int(middle - half)), max(0, int(middle + half))) for middle in (v, u)
-    )
+    half = around * before.intrinsics.fx / point[2]
+    stride = max(1, int(half / _WINDOW_PX))
+    window = tuple(slice(max(0, int(at - half)), max(0, int(at + half)), stride) for at in (v, u))
     was, now = before.depth[window], after.depth[window]
-    if not (read := (was > 0) & (now > 0)).any():
-        return bool(was.any() or now.any())
-    change = np.abs(now - was) * read
-    least = np.clip(_NOISE_FACTOR * np.quantile(change[read], 0.25), *_CHANGE_M)
-    edge = np.ones((max(2, round(_FLICKER_M / pixel_m)),) * 2, np.uint8)
-    changed = cv2.morphologyEx((change > least).view(np.uint8), cv2.MORPH_OPEN, edge)
-    return bool(np.count_nonzero(changed) * pixel_m**2 > _MIN_AREA_M2)
+    if (read := (was > 0) & (now > 0)).sum() <= (1 - _UNREAD_SHARE) * np.count_nonzero(was):
+        return bool(was.any())
+
+    least = np.clip(_NOISE_FACTOR * np.quantile(np.abs(now - was)[read], 0.25), *_CHANGE_M)
+    near = np.ones((2 * round(slack / around * half / stride) + 1,) * 2, np.uint8)
+    nearest, furthest = cv2.erode(np.where(was > 0, was, np.inf), near), cv2.dilate(was, near)
+    changed = read & ((now < nearest - least) | (now > furthest + least))
+    specks = np.ones((2, 2), np.uint8)
+    patches = cv2.morphologyEx(changed.view(np.uint8), cv2.MORPH_OPEN, specks)
+    return bool(patches.mean() > _CHANGED_SHARE)

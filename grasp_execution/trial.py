@@ -18,11 +18,13 @@ from grasp_execution.log import Attempt, Recorder, SceneResult
 from grasp_execution.motion import Motion
 from grasp_execution.pick import Outcome, Pick
 from grasp_execution.stillness import has_moved
+from grasp_execution.stopwatch import Phase, Stopwatch
 
 ATTEMPTS_PER_OBJECT = 1.5
 MAX_FRUITLESS_LOOKS = 3
 MAX_RESTLESS_LOOKS = 30
 
+_AT_GRASP_M = 0.06
 _SAME_PLACE_M = 0.03
 _SAME_DIRECTION = np.cos(np.radians(25))
 
@@ -55,10 +57,11 @@ class Trial:
         """Returns why it ended."""
         cell, number, fruitless, restless = self.motion.cell, 0, 0, 0
         failed: list[Grasp] = []
-        start = self.clock()
+        watch = Stopwatch(self.clock)
         self.motion.move_from_anywhere(cell.views[0].pose)
         while number < int(ATTEMPTS_PER_OBJECT * cell.n):
             frame, detection = self.sight.look()
+            watch.done(Phase.LOOK)
             heights = map_workspace(frame, cell.workspace)
             if heights.seen_empty():
                 return "table empty"
@@ -74,13 +77,17 @@ class Trial:
                 self.motion.collisions.forget_pile()  # this look may have shown nothing
                 self.motion.move_to(cell.views[fruitless % len(cell.views)].pose)
                 continue
-            if not self._get_ready(plan, frame):
+            finally:
+                watch.done(Phase.PLAN)
+            still = self._get_ready(plan, frame)
+            watch.done(Phase.OPEN)
+            if not still:
                 if (restless := restless + 1) == MAX_RESTLESS_LOOKS:
                     return "the objects do not come to rest"
                 continue
             number, fruitless, restless = number + 1, 0, 0
-            released = self._attempt(scene, number, plan, frame, grasps, start) == Outcome.RELEASED
-            start = self.clock()
+            released = self._attempt(scene, number, plan, frame, grasps, watch) == Outcome.RELEASED
+            watch = Stopwatch(self.clock)
             if not released:
                 failed.append(plan.grasp)
             if not (released and cell.mounting.sees_from_drop):
@@ -88,22 +95,35 @@ class Trial:
         return "out of attempts"
 
     def _get_ready(self, plan: Pick, frame: Frame) -> bool:
-        """Opens the fingers. False if by then the object is not where `frame` showed it."""
+        """Opens the fingers. False if by then the objects are not where `frame` showed them."""
+        cell = self.motion.cell
         self.announce(plan)
         self.motion.gripper.open(plan.grasp.opening)
-        return not has_moved(frame, self.sight.glance(), plan.grasp.pose.position)
+        if (slack := cell.stillness) is None:
+            return True
+        now, whole = self.sight.glance(), cell.workspace
+        squares = (plan.grasp.pose.position, _AT_GRASP_M), (whole.center, whole.size[:2].max() / 2)
+        return not any(has_moved(frame, now, *square, slack) for square in squares)
 
     def _attempt(
-        self, scene: int, number: int, plan: Pick, frame: Frame, grasps: list[Grasp], start: float
+        self,
+        scene: int,
+        number: int,
+        plan: Pick,
+        frame: Frame,
+        grasps: list[Grasp],
+        watch: Stopwatch,
     ) -> Outcome:
         """Picks, and logs the attempt even if a fault cuts it short."""
         cell, outcome, verdict = self.motion.cell, Outcome.FAULT, Verdict(success=False)
         picture = picture_of(plan, grasps, frame, cell)
         try:
-            outcome = pick.execute(plan, self.motion)
+            outcome = pick.execute(plan, self.motion, watch.done)
             verdict = self.referee.verdict(outcome == Outcome.RELEASED)
         finally:
-            attempt = Attempt(scene, number, plan.grasp, outcome, verdict, self.clock() - start)
+            watch.done(Phase.OTHER)
+            kept = None if verdict.success else frame
+            attempt = Attempt(scene, number, plan.grasp, outcome, verdict, watch.durations, kept)
             self.log.add_attempt(attempt, picture)
         return outcome
 

@@ -21,10 +21,10 @@ def cells_at(view: View, point: tuple[float, float]) -> Array:
         )
     rows, columns = np.nonzero(view.targets)
     misses = np.linalg.norm(view.pixels(view.targets) - point, axis=1)
-    distance = np.linalg.norm(heights.table_from_camera.position)
-    if misses.min() * distance / camera.fx > _MISS_M:
-        return np.zeros_like(view.targets)
     seed = int(columns[misses.argmin()]), int(rows[misses.argmin()])
+    place = *(heights.origin + heights.cell * np.array(seed)), heights.surface[seed[::-1]]
+    if misses.min() * heights.table_from_camera.inverse().apply(place)[2] / camera.fx > _MISS_M:
+        return np.zeros_like(view.targets)
 
     near = cv2.circle(
         np.zeros(view.targets.shape, np.uint8), seed, round(_REACH_M / heights.cell), (1,), -1

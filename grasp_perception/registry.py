@@ -31,7 +31,7 @@ _PAIRS = (
 
 
 def load_detector(
-    name: str = "antipodal",
+    name: str = "clutternet",
     gripper: str | Path | GripperModel = "robotiq_2f85",
     workspace: Volume | None = None,
     weights: str | Path | None = None,

@@ -10,9 +10,9 @@ from sensor_msgs.msg import CameraInfo, Image
 
 from grasp_core.errors import FaultError
 from grasp_core.frame import Frame
+from grasp_core.image_messages import seconds, to_frame
 from grasp_core.pose import Pose
 from grasp_ros import names
-from grasp_ros.messages import seconds, to_frame
 from grasp_ros.node import CellNode
 from grasp_ros.tf import TransformBuffer
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
+from grasp_core.image_messages import seconds
 from grasp_core.links import as_pose
 from grasp_core.pose import Pose
 from grasp_core.urdf import mounted_links, robot_description
 from grasp_ros import names
-from grasp_ros.messages import seconds
 from grasp_ros.node import CellNode, run_node
 from grasp_ros.tf import DYNAMIC, TFMessage, tf_message
 

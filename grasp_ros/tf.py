@@ -11,8 +11,9 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from tf2_msgs.msg import TFMessage
 
 from grasp_core.errors import FaultError
+from grasp_core.image_messages import seconds
 from grasp_core.pose import Pose
-from grasp_ros.messages import header, named, seconds, to_pose
+from grasp_ros.messages import header, named, to_pose
 
 DYNAMIC = QoSProfile(depth=100)
 _STATIC = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)

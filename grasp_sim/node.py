@@ -9,7 +9,9 @@ from std_srvs.srv import Trigger
 from grasp_ros import names
 from grasp_ros.node import CellNode, run_node
 from grasp_sim.publishers import Publishers
+from grasp_sim.screens import open_screens
 from grasp_sim.servers import Servers
+from grasp_sim.spectator import Spectator
 from grasp_sim.world import SETTLE_S, TICK_S, World
 
 _REST_TICK_S = 0.01
@@ -33,8 +35,16 @@ class SimulatorNode(CellNode):
         self.create_service(Trigger, names.NEXT_SCENE, self._on_next_scene)
         self.create_service(Trigger, names.VERDICT, self._on_verdict)
         self._tf_due = self._frame_due = 0.0
+        self._spectator = Spectator(open_screens(self.cell))
 
     def run(self) -> None:
+        try:
+            self._simulate()
+        finally:
+            self._spectator.close()
+            self._world.close()
+
+    def _simulate(self) -> None:
         ticked = time.monotonic()
         while not self.interrupted:
             moving = self._servers.busy
@@ -45,8 +55,8 @@ class SimulatorNode(CellNode):
                 self._move(TICK_S if self.cell.real_time else _HURRIED_REPORT_S)
             else:
                 self._world.wait(min(elapsed, _MAX_REST_TICK_S))
+                self._spectator.follow(self._world, self._time)
             self._report()
-        self._world.close()
 
     @property
     def _time(self) -> float:
@@ -61,6 +71,7 @@ class SimulatorNode(CellNode):
         end = self._time + duration - 1e-6
         while self._servers.busy and self._time < end:
             self._servers.advance()
+            self._spectator.follow(self._world, self._time)
         # A camera that nobody watches has nothing to show until the arm has settled.
         if not (self.cell.real_time and self._servers.busy):
             world = self._world

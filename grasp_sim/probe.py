@@ -18,6 +18,7 @@ from grasp_execution.planners.ik import InverseKinematics
 from grasp_sim.bodies import Body
 from grasp_sim.world import World
 
+_POSTURE_RAD = np.pi / 2
 _APPROACH_M = 0.04
 _APPROACH_S = 0.16
 _LIFT_M = 0.1
@@ -102,9 +103,10 @@ class Probe:
         for joints in np.linspace(start, end, 4):
             world.place_arm(joints, fingers)
             mujoco.mj_fwdPosition(world.model, world.data)
-            if (
-                world.model.geom_contype[world.data.contact.geom] & (Part.PALM | Part.FINGER)
-            ).any():
+            parts = world.model.geom_contype[world.data.contact.geom]
+            if (parts == Part.ARM).any():
+                raise UnreachableError("The arm itself is in the way.")
+            if (parts & (Part.PALM | Part.FINGER)).any():
                 world.place_arm(start, fingers)
                 self._move(end, _APPROACH_S)
                 return
@@ -126,8 +128,14 @@ class Probe:
         return self._before[body][1].angle_to(body.pose)
 
     def _joints_at(self, grasp: Grasp, shift: Array | tuple[float, ...]) -> Array:
-        tool = self._gripper.tool_pose(grasp)
-        return self._solver.nearest(Pose(tool.rotation, tool.position + shift), self._world.joints)
+        """In the arm's usual posture, with the gripper whichever way round is the smaller turn."""
+        tool, cell = self._gripper.tool_pose(grasp), self._world.cell
+        turned = tool.rotation[:, 0] @ cell.views[0].pose.rotation[:, 0] < 0
+        goal = Pose(tool.rotation * ((-1, -1, 1) if turned else 1), tool.position + shift)
+        joints = self._solver.nearest(goal, home := np.array(cell.arm_model.home))
+        if np.abs(joints - home)[:3].max() > _POSTURE_RAD:
+            raise UnreachableError("The arm would need another posture.")
+        return joints
 
     def _move(self, end: Array, duration: float) -> None:
         ends = np.array([self._world.joints, end])

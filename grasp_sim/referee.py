@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from grasp_core.cell import Cell
+from grasp_core.pose import Array
 from grasp_core.protocols import Verdict
 from grasp_sim.bodies import Body
 
@@ -17,6 +18,12 @@ class Judge:
         self._in_play = list(bodies)
         self._lost: list[Body] = []
         self._released: list[Body] = []
+        self._aimed_at = ""
+
+    def note_grip(self, held: Sequence[Body], tool: Array) -> None:
+        """The gripper has closed at that position, and touches `held`."""
+        if near := held or self._in_play:
+            self._aimed_at = min(near, key=lambda it: np.linalg.norm(it.center - tool)).item.name
 
     def note_release(self, held: Iterable[Body]) -> None:
         """The gripper begins to open while it touches `held`."""
@@ -32,6 +39,7 @@ class Judge:
             success=any(body in self._released for body in binned),
             delivered=tuple(body.item.name for body in binned if body not in self._lost),
             lost=tuple(body.item.name for body in lost),
+            aimed_at=self._aimed_at,
         )
         self._lost += lost
         self._released.clear()

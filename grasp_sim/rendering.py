@@ -42,5 +42,10 @@ class Renderer:
         renderer.disable_segmentation_rendering()
         return rgb, depth, geoms
 
+    def render_from(self, data: mujoco.MjData, camera: mujoco.MjvCamera) -> Array:
+        """RGB from any viewpoint."""
+        self._renderer.update_scene(data, camera)
+        return self._renderer.render()
+
     def close(self) -> None:
         self._renderer.close()

@@ -145,7 +145,7 @@ class World:
 
     def grip(self, position: float) -> Iterator[None]:
         """Moves the fingers until they arrive or stop. Stalled, they go on pressing."""
-        if position < self.finger_position:
+        if opening := position < self.finger_position:
             self.judge.note_release(self.held())
         self._hand.command(position)
         deadline, still = self.time + _GRIP_TIMEOUT_S, 0
@@ -153,6 +153,8 @@ class World:
             self.wait(TICK_S)
             still = still + 1 if self._hand.still else 0
             yield
+        if not opening:
+            self.judge.note_grip(self.held(), self.data.body("tool").xpos)
 
     def verdict(self) -> Verdict:
         """Once things have had time to fall, bounce and roll. That is not the cell's time."""

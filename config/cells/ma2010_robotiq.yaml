@@ -10,7 +10,7 @@ gripper_driver:
   port: ""  # the RS-485 adapter's device
 tool_offset: {xyz: [0, 0, 0.011]}
 payload: {mass: 1.2, center: [0, -0.005, 0.06]}  # set the same on the pendant
-detector: antipodal
+detector: clutternet
 calibration: ma2010_hand_eye.yaml  # calibrating writes it, beside the cell file
 
 mount: wrist

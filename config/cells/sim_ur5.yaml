@@ -3,7 +3,7 @@ simulated: true
 robot: ur5
 gripper: robotiq_2f85
 tool_offset: {xyz: [0, 0, 0.011]}
-detector: antipodal
+detector: clutternet
 
 mount: wrist
 mounts:

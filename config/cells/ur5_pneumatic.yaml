@@ -14,7 +14,7 @@ gripper_driver:
   sensor_input:  # on while something is held, if there is a sensor
 tool_offset: {xyz: [0, 0, 0.011]}
 payload: {mass: 0.9, center: [0, -0.005, 0.05]}
-detector: antipodal
+detector: clutternet
 calibration: ur5_hand_eye.yaml  # calibrating writes it, beside the cell file
 
 mount: wrist

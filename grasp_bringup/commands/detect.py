@@ -4,16 +4,28 @@ import json
 import statistics
 import time
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+if TYPE_CHECKING:
+    from grasp_core.frame import Frame
+    from grasp_core.shapes import Volume
+
 
 def detect(
-    color: Annotated[Path, Argument(help="A colour image.")],
-    depth: Annotated[Path, Argument(help="Depth aligned to it: 16-bit PNG, float TIFF or .npy.")],
-    intrinsics: Annotated[Path, Option(help="ROS camera_info YAML, or a 3 x 3 matrix as .txt.")],
-    detector: Annotated[str, Option(help="A name, or module:Class.")] = "antipodal",
+    color: Annotated[Path, Argument(help="A colour image; or a ROS 2 bag, or a saved frame.")],
+    depth: Annotated[
+        Path | None, Argument(help="Depth aligned to it: 16-bit PNG, float TIFF or .npy.")
+    ] = None,
+    intrinsics: Annotated[
+        Path | None, Option(help="ROS camera_info YAML, or a 3 x 3 matrix as .txt.")
+    ] = None,
+    at: Annotated[float, Option(min=0, help="For a bag: seconds from its start.")] = 0,
+    topic: Annotated[
+        list[str] | None, Option(help="For a bag with several: the colour or depth topic.")
+    ] = None,
+    detector: Annotated[str, Option(help="A name, or module:Class.")] = "clutternet",
     weights: Annotated[Path | None, Option(help="An ONNX file or a run's folder.")] = None,
     target: Annotated[str | None, Option(help="For roi and dope: the one class to pick.")] = None,
     gripper: Annotated[str, Option(help="A name or a file.")] = "robotiq_2f85",
@@ -32,17 +44,21 @@ def detect(
     """Find grasps in one RGB-D frame, in the camera's optical frame."""
     from grasp_core import image_files
     from grasp_core.errors import InputError
-    from grasp_core.frame import Frame
     from grasp_core.gripper import load_gripper
     from grasp_core.picture import draw_grasps
     from grasp_perception import load_detector
 
-    rgb = image_files.read_color(color)
-    camera = image_files.read_intrinsics(intrinsics, (rgb.shape[1], rgb.shape[0]))
-    frame = Frame(rgb, image_files.read_depth(depth, depth_scale), camera)
+    if depth:
+        frame, workspace = _read_images(color, depth, intrinsics, depth_scale), None
+    elif intrinsics or depth_scale is not None:
+        raise InputError(
+            "Give a depth image too. A bag or a saved frame needs no intrinsics or scale."
+        )
+    else:
+        frame, workspace = _read_recording(color, at, topic or [])
     where = image_files.read_mask(mask) if mask else None
     model = load_gripper(gripper)
-    loaded = load_detector(detector, model, weights=weights, target=target)
+    loaded = load_detector(detector, model, workspace, weights=weights, target=target)
 
     durations = []
     for _ in range(repeat):
@@ -68,7 +84,7 @@ def detect(
                 "width": float(grasp.width),
                 "score": float(grasp.score),
                 "label": grasp.label,
-                "pixel": camera.project(grasp.pose.position)[0].tolist(),
+                "pixel": frame.intrinsics.project(grasp.pose.position)[0].tolist(),
             }
             for grasp in detection.grasps
         ],
@@ -86,6 +102,25 @@ def detect(
         "detect_ms": 1000 * statistics.median(durations),
     }
     print(json.dumps(report) if as_json else _as_text(report, detection.reasons()))
+
+
+def _read_images(color: Path, depth: Path, intrinsics: Path | None, scale: float | None) -> "Frame":
+    from grasp_core import Frame, image_files
+    from grasp_core.errors import InputError
+
+    if intrinsics is None:
+        raise InputError("Images need their camera's --intrinsics.")
+    rgb = image_files.read_color(color)
+    camera = image_files.read_intrinsics(intrinsics, (rgb.shape[1], rgb.shape[0]))
+    return Frame(rgb, image_files.read_depth(depth, scale), camera)
+
+
+def _read_recording(path: Path, at: float, topics: list[str]) -> tuple["Frame", "Volume | None"]:
+    from grasp_core import bags, saved_frame
+
+    if path.suffix.lower() == ".npz":
+        return saved_frame.read(path)
+    return bags.read_frame(path, at, topics), None
 
 
 def _as_text(report: dict[str, Any], reasons: str) -> str:

@@ -41,6 +41,8 @@ def _command(run: Runner, description: str) -> Callable[..., None]:
         calibration: Annotated[str | None, Option(help="A hand-eye calibration's file.")] = None,
         dry_run: Annotated[bool, Option("--dry-run", help="Plan one pick; never move.")] = False,
         confirm: Annotated[bool | None, Option(help="Ask before each pick.")] = None,
+        watch: Annotated[bool, Option("--watch", help="Show the simulation live.")] = False,
+        video: Annotated[str | None, Option(help="Film it into a new .mp4 or .webm file.")] = None,
         out: Annotated[Path | None, Option(help="The log's folder.  [default: in runs/]")] = None,
         as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
     ) -> None:
@@ -56,8 +58,10 @@ def _command(run: Runner, description: str) -> Callable[..., None]:
         overrides |= {"objects": objects, "layout": layout, "calibration": calibration}
         overrides |= {"dry_run": dry_run or None, "confirm": confirm}
         overrides |= {"weights": weights, "target": target}
+        overrides |= {"watch": watch or None, "real_time": watch or None, "video": video}
         loaded = load_cell(cell, **overrides)
-        if run is _in_process and (not loaded.simulated or loaded.dry_run or loaded.confirm):
+        attended = loaded.dry_run or loaded.confirm or loaded.watch or loaded.video
+        if run is _in_process and (attended or not loaded.simulated):
             raise InputError("A benchmark runs a simulated cell, unattended. Use grasp trial.")
         check_trial(loaded)
         folder = claim_folder(out)

@@ -76,7 +76,7 @@ def workers(cluster: str | None) -> Iterator[None]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("A cluster needs Dask. Run: pip install distributed") from None
+        raise InputError('A cluster needs Dask. Run: pip install ".[cluster]"') from None
     try:
         client = Client(cluster, timeout=_CONNECTING_S)
     except (OSError, ValueError) as error:

@@ -30,9 +30,9 @@ class Slant:
         heights, cell = self.heights, self.heights.cell
         cos, sin = np.cos(tilt), np.sin(tilt)
         turned_from_table = Pose.from_rpy(rpy=(0, 0, -bearing))
-        low, (surface, ceiling, targets) = self._turned(turned_from_table.rotation[:2, :2])
+        low, (surface, ceiling, targets) = self._turned(turned_from_table.rotation[:2, :2], tilt)
         x = low[0] + cell * np.arange(surface.shape[1])
-        rays = np.arange(x[0] * cos - float(surface.max()) * sin, x[-1] * cos, cell)
+        rays = np.arange(x[0] * cos, x[-1] * cos, cell)
 
         met = [_first_met(x * cos - grid * sin, rays) for grid in (surface, ceiling)]
         surface, ceiling = ((x[0] + cell * columns - rays * cos) / sin for columns in met)
@@ -52,11 +52,12 @@ class Slant:
         )
         return Slant(own, on_object, tilt, bearing)
 
-    def _turned(self, turn: Array) -> tuple[Array, list[Array]]:
+    def _turned(self, turn: Array, tilt: float) -> tuple[Array, list[Array]]:
         """The first cell's place, and the grids around the targets, along the turned axes."""
         heights, targets = self.heights, self.targets.view(np.uint8)
         points = (heights.origin + heights.cell * cv2.findNonZero(targets).reshape(-1, 2)) @ turn.T
         low = points.min(axis=0) - _MARGIN_M
+        low[0] -= heights.surface[self.targets].max() * np.tan(tilt)  # where their tops' rays land
         size = ((points.max(axis=0) + _MARGIN_M - low) / heights.cell).astype(int).tolist()
         back = np.column_stack([turn.T, heights.to_grid(low @ turn)])
         flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP

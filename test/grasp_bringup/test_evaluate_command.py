@@ -69,7 +69,10 @@ def test_rectangles_come_from_colour_alone_in_the_images_own_pixels(grasp, tmp_p
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("evaluate bars --detector antipodal", "Choose from: centernet, dope, parcel, ppm, roi"),
+        (
+            "evaluate bars --detector antipodal",
+            "Choose from: centernet, clutternet, dope, parcel, ppm, roi",
+        ),
         ("evaluate bars --detector dope", "with a labelled pose"),
         ("evaluate bars --detector parcel", "labelled parcel"),
         ("evaluate bars --detector ppm --weights absent.onnx", "no weights at absent.onnx"),

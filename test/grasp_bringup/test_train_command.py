@@ -67,7 +67,7 @@ def test_a_run_leaves_its_curves_and_weights_that_a_cell_file_can_name(alone):
     assert float(rows[-1]["loss angle"]) < float(rows[0]["loss angle"])
     assert (alone / "curves.png").stat().st_size
     cell = find_config("cell", "sim_ur5").read_text()
-    (alone / "cell.yaml").write_text(cell.replace("antipodal", "ppm\nweights: ppm.onnx"))
+    (alone / "cell.yaml").write_text(cell.replace("clutternet", "ppm\nweights: ppm.onnx"))
     assert detector_of(load_cell(alone / "cell.yaml"))
     with pytest.raises(InputError, match="weights of ppm, not centernet"):
         detector_of(load_cell(alone / "cell.yaml", detector="centernet"))

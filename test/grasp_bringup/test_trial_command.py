@@ -4,8 +4,10 @@ import csv
 import json
 import signal
 from importlib.util import find_spec
+from itertools import count, takewhile
 from shutil import which
 
+import cv2
 import pytest
 from processes import all_gone, background, until
 
@@ -84,6 +86,18 @@ def test_an_early_end_leaves_no_process_and_a_readable_log(tmp_path, victim, num
     assert all(row["picture"] for row in rows(tmp_path / "attempts.csv"))
 
 
+def test_a_trial_is_filmed_at_its_own_pace(grasp, tmp_path):
+    done = grasp(*TRIAL, "--n", 1, "--video", "film.mp4", "--json")
+    assert done.returncode == 0, done.stderr
+    film = cv2.VideoCapture(str(tmp_path / "film.mp4"))
+    pictures = [
+        picture for _, picture in takewhile(lambda it: it[0], (film.read() for _ in count()))
+    ]
+    assert len(pictures) / film.get(cv2.CAP_PROP_FPS) > json.loads(done.stdout)["cell_s"] - 0.2
+    assert max((cv2.absdiff(pictures[0], it) > 40).mean() for it in pictures) > 0.01
+    assert "already there" in grasp(*TRIAL, "--video", "film.mp4").stderr
+
+
 def test_a_dry_run_plans_a_pick_and_makes_no_attempt(grasp, tmp_path):
     done = grasp(*TRIAL, "--dry-run", "--out", "out")
     assert done.returncode == 0 and "The next pick is at" in done.stdout
@@ -120,7 +134,11 @@ def test_the_benchmark_repeats_by_seed(grasp, tmp_path):
         )
         assert json.loads(done.stdout).keys() >= KEYS
     first, second = (
-        [row | {"duration_s": ""} for row in rows(tmp_path / out / "attempts.csv")] for out in "ab"
+        [
+            {key: value for key, value in row.items() if not key.endswith("_s")}
+            for row in rows(tmp_path / out / "attempts.csv")
+        ]
+        for out in "ab"
     )
     assert first == second and len(first) >= 9
 

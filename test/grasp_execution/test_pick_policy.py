@@ -1,20 +1,21 @@
 from contextlib import closing
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from simulated_frames import placing
+from simulated_frames import placing, with_depth
 from table_scenes import block
 
 from grasp_bringup.bench import DirectSight, SceneRecord
 from grasp_core import Grasp, Pose
 from grasp_core.cell import load_cell
-from grasp_core.errors import UnsafeTrajectoryError
+from grasp_core.errors import ArmBlockedError, UnsafeTrajectoryError
 from grasp_core.height_map import map_workspace
 from grasp_core.protocols import Hand
 from grasp_execution import gate
 from grasp_execution.motion import Motion
-from grasp_execution.pick import plan_first_reachable
+from grasp_execution.pick import execute, plan_first_reachable
 from grasp_execution.stillness import has_moved
 from grasp_execution.trial import Trial
 from grasp_perception.registry import detector_of
@@ -71,14 +72,30 @@ def test_the_gate_holds_each_part_of_a_blended_move_to_its_own_hand(planned, whe
 
 
 @pytest.mark.parametrize(
-    ("shift", "moved"), [(0, False), (0.001, False), (0.008, True), (0.2, True)]
+    ("shift", "moved"), [(0, False), (0.001, False), (0.01, True), (0.2, True)]
 )
-def test_noise_is_not_motion_but_a_few_millimetres_are(scene, shift, moved):
+def test_noise_is_not_motion_but_a_centimetre_is(scene, shift, moved):
     world, devices = scene
     (body,), before = world.bodies, devices.capture()
     place = body.center
     body.place(Pose.from_rpy((0, -shift, 0)) @ body.pose)
-    assert has_moved(before, devices.capture(), place) == moved
+    assert has_moved(before, devices.capture(), place, 0.06, CELL.stillness) == moved
+
+
+def test_something_without_depth_over_the_object_counts_as_motion(scene):
+    world, devices = scene
+    before = devices.capture()
+    covered = with_depth(before, before.depth * (np.arange(640) < 270))
+    assert has_moved(before, covered, world.bodies[0].center, 0.06, CELL.stillness)
+
+
+def test_fingers_that_are_held_open_do_not_go_into_the_pile(planned):
+    plan, motion = planned
+    start = motion.joints().copy()
+    motion.gripper = SimpleNamespace(opening=lambda: 0.085, open=lambda opening: None)
+    with pytest.raises(ArmBlockedError, match="something in them"):
+        execute(plan, motion)
+    assert motion.joints() == pytest.approx(start)
 
 
 def test_an_object_that_is_moved_after_its_image_is_looked_at_again(scene):

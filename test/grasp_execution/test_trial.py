@@ -83,7 +83,7 @@ def test_the_log_keeps_names_as_text_and_is_never_overwritten(tmp_path):
     log = TrialLog(tmp_path, CELL)
     log.begin_scene(0)
     verdict = Verdict(True, ('=SUM(1,2)"',))
-    attempt = Attempt(0, 1, Grasp(Pose.identity(), 0.05, 0.5), Outcome.RELEASED, verdict, 1.0)
+    attempt = Attempt(0, 1, Grasp(Pose.identity(), 0.05, 0.5), Outcome.RELEASED, verdict, {})
     log.add_attempt(attempt, np.zeros((8, 8, 3), np.uint8))
     with (tmp_path / "attempts.csv").open() as file:
         assert [row["objects"] for row in csv.DictReader(file)] == ["'=SUM(1,2)\""]
@@ -114,7 +114,7 @@ def test_no_more_than_n_objects_count_as_delivered(tmp_path):
             Grasp(Pose.identity(), 0.05, 0.5),
             Outcome.RELEASED,
             Verdict(True, ("object",)),
-            1.0,
+            {},
         )
         log.add_attempt(claimed, np.zeros((8, 8, 3), np.uint8))
     assert (log.summarise()["successes"], log.summarise()["completion_rate"]) == (4, 1)

@@ -28,8 +28,9 @@ from sensor_msgs.msg import CameraInfo, Image
 
 from grasp_core.cell import CameraSettings
 from grasp_core.errors import FaultError, InputError
+from grasp_core.image_messages import seconds, to_frame
 from grasp_core.pose import Pose
-from grasp_ros.messages import Detection3DArray, seconds, to_frame, to_grasps
+from grasp_ros.messages import Detection3DArray, to_grasps
 from grasp_ros.tf import TransformBuffer
 
 rs = pytest.importorskip("pyrealsense2")

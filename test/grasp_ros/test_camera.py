@@ -35,7 +35,8 @@ from sensor_msgs.msg import Image
 
 from grasp_core.errors import InputError
 from grasp_core.files import config_dir
-from grasp_ros.messages import Detection3DArray, seconds, to_frame, to_grasps
+from grasp_core.image_messages import seconds, to_frame
+from grasp_ros.messages import Detection3DArray, to_grasps
 
 QOS = {"reliable": RELIABLE, "best_effort": qos_profile_sensor_data}
 STAMPS = count(1000)

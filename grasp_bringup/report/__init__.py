@@ -1,0 +1,1 @@
+"""Trial logs as one page and one table."""
