@@ -1,6 +1,5 @@
 """One table of every detector and both peers: rates, latency and picks per hour, in one run."""
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -9,11 +8,12 @@ from typing import Annotated, Any
 
 import numpy as np
 import typer
-from detection import frames
 from peers import GgCnn, GrConvNet
 from peers.detectors import Peer, Unfiltered
 
 from grasp_bringup.bench import run_benchmark
+from grasp_bringup.speed.detectors import durations
+from grasp_bringup.speed.frames import first_frames
 from grasp_core import Frame
 from grasp_core.cell import Cell, load_cell
 from grasp_core.protocols import Detector
@@ -49,13 +49,7 @@ ROWS = {
 
 
 def median_ms(detect: Callable[[Frame], object], captured: Sequence[Frame]) -> float:
-    """Over three rounds, after one that warms it up."""
-    durations = []
-    for frame in 4 * list(captured):
-        start = time.perf_counter()
-        detect(frame)
-        durations.append(1000 * (time.perf_counter() - start))
-    return float(np.median(durations[len(captured) :]))
+    return 1000 * float(np.median(durations(detect, captured)))
 
 
 def rate(summary: dict[str, Any], name: str, hits: str, total: str) -> str:
@@ -82,22 +76,12 @@ def main(
     for name in rows or ROWS:
         row = ROWS[name]
         cell = load_cell(detector=row.detector, planner="embedded", **usual | row.keys)
-        latency = median_ms(row.make(cell).detect, frames(cell))
+        latency = median_ms(row.make(cell).detect, first_frames(cell))
         summary = run_benchmark(cell, claim_folder(folder / name), lambda _: None, row.make)
         success = rate(summary, "success", "successes", "attempts")
         completion = rate(summary, "completion", "delivered", "objects")
         figures = f"{success} | {completion} | {latency:.0f} | {summary['picks_per_hour']:.0f}"
         print(f"| {name} | {cell.objects}, {cell.layout} | {figures} |", flush=True)
-
-    cell = load_cell(**usual)
-    captured, middle = frames(cell), np.array([320, 240])
-    print("\n| One crop to rectangles (ms) | Eager PyTorch | ONNX Runtime |\n|---|---|---|")
-    for kind in (GgCnn, GrConvNet):
-        peers = [kind(cell.gripper_model, onnx) for onnx in (False, True)]
-        times = [
-            median_ms(lambda f, it=it: it.in_crop(f.rgb, f.depth, middle), captured) for it in peers
-        ]
-        print(f"| {kind.__name__} | {times[0]:.0f} | {times[1]:.0f} |")
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from grasp_bringup.commands import (
     perceive,
     rectangles,
     report,
+    speed,
     synthesize,
     train,
     trial,
@@ -42,6 +43,7 @@ app.command("train")(train.train)
 app.command("evaluate")(evaluate.evaluate)
 app.add_typer(bench, name="bench")
 bench.command("clutter")(trial.clutter)
+bench.command("speed")(speed.speed)
 
 
 def main() -> None:

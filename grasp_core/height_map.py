@@ -21,6 +21,7 @@ _MAX_CELLS = 90_000
 _IMAGE_WIDTH_PX = 320  # depth is thinned to about this, which matches the cells at usual range
 _MARGIN_M = 0.06  # mapped around the region, where the fingers may go
 _HOLE_REACH_PX = 3  # a missing reading this near to a good one is taken to be like its neighbours
+_MIN_HOLE_HEIGHT_M = np.float32(0.01)  # a hole in a bare table may be thin metal
 _MIN_UNKNOWN_HEIGHT_M = 0.05
 _FLYING_SLOPE = np.tan(np.radians(80))
 _RIPPLE_PER_M2 = 0.008  # stereo depth ripples on a flat floor, by the square of the distance
@@ -199,7 +200,7 @@ def _fill_holes(
     filled[holes] = heights[valid].take(np.asarray(nearest, np.int32)[holes] - 1)
     likely = _without_noise(cv2.medianBlur(filled, 3), noise)
     window = np.ones((2 * _HOLE_REACH_PX + 1,) * 2, np.uint8)
-    highest = np.where(valid, likely, cv2.dilate(likely, window))
+    highest = np.where(valid, likely, np.maximum(cv2.dilate(likely, window), _MIN_HOLE_HEIGHT_M))
     # The median wipes out a thin rim or wire, which a finger could still land on.
     thin = valid & (heights > likely + MIN_OBJECT_HEIGHT_M + 5 * noise)
     highest[thin] = heights[thin]

@@ -6,8 +6,8 @@ import numpy as np
 from grasp_core.frame import Frame
 from grasp_core.pose import Array
 
-_CHANGE_M = (0.005, 0.03)  # the least that counts in a quiet image, and in the noisiest
-_NOISE_FACTOR = 14  # times the lower quartile of the changes: about 4.5 deviations
+_CHANGE_M = (0.004, 0.03)  # the least that counts in a quiet image, and in the noisiest
+_NOISE_FACTOR = 8  # times the lower quartile of the changes: about 2.5 deviations
 _CHANGED_SHARE = 0.003  # of the square that is compared
 _UNREAD_SHARE = 0.4  # of its readings, which metal alone does not lose from frame to frame
 _WINDOW_PX = 120

@@ -103,7 +103,7 @@ class Trial:
             return True
         now, whole = self.sight.glance(), cell.workspace
         squares = (plan.grasp.pose.position, _AT_GRASP_M), (whole.center, whole.size[:2].max() / 2)
-        return not any(has_moved(frame, now, *square, slack) for square in squares)
+        return not any(has_moved(frame, now, at, around, slack) for at, around in squares)
 
     def _attempt(
         self,

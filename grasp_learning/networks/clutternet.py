@@ -19,6 +19,7 @@ from grasp_sim.probe import Result
 # The share of its merit that a lift loses by lacking each of these.
 _COSTS = {Result.ALONE: 0.25, Result.FIRM: 0.2, Result.CALM: 0.08, Result.STILL: 0.04}
 _PARTS = Result.LIFTED, *_COSTS
+_MISHAPS = 0.01  # of the tries fail for no reason that a view shows, and are not to be learnt
 _MERIT_LIMIT = 1e-4
 _WIDTHS = (32, 48, 64, 192)
 
@@ -85,10 +86,13 @@ class ClutterNet(Net):
     def losses(self, output: Tensor, crops: Sequence[Try]) -> dict[str, Tensor]:
         true = _flags(crops, output)
         misses = functional.binary_cross_entropy_with_logits(
-            output.flatten(1), torch.cat([true[:, :1], true], dim=1), reduction="none"
+            output[:, 2:, 0, 0], true[:, 1:], reduction="none"
         )
-        chance, lifted = misses[:, :2].mean(dim=0)
-        others = (misses[:, 2:] * true[:, :1]).mean(dim=0)  # only a lift has these
+        lifts = (1 - _MISHAPS) * output[:, :2, 0, 0].sigmoid()
+        chance, lifted = (
+            -torch.where(true[:, :1] > 0, lifts, 1 - lifts).clamp(min=1e-9).log().mean(0)
+        )
+        others = (misses * true[:, :1]).mean(dim=0)  # only a lift has these
         names = (str(part.name).lower() for part in _COSTS)
         return {"chance": chance, "lifted": lifted, **dict(zip(names, others, strict=True))}
 

@@ -40,6 +40,8 @@ def _move_camera(world: World, rng: Generator, distances: tuple[float, float], o
     camera, place = world.model.body("camera"), placed(base_from_camera)
     camera.pos, camera.quat = place["pos"], place["quat"]
     camera.sameframe = 0
+    # Its housing may now be where the arm is, and must not spoil the grasps that are tried.
+    world.model.geom_conaffinity[world.model.geom_bodyid == camera.id] = 0
     # The kinematics of a sleeping world leave fixed bodies where they were.
     flags = world.model.opt.enableflags
     world.model.opt.enableflags &= ~int(mujoco.mjtEnableBit.mjENBL_SLEEP)

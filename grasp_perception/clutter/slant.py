@@ -9,6 +9,7 @@ from grasp_core.height_map import MIN_OBJECT_HEIGHT_M, HeightMap
 from grasp_core.pose import Array, Pose
 
 _MARGIN_M = 0.07  # mapped around the targets
+_APART_M = 1e4
 _RAISE_M = 5.0  # of the table in a tilted frame, so that no height in it is near 0
 
 
@@ -73,8 +74,6 @@ def _first_met(tops: Array, rays: Array) -> Array:
     `tops` (rows, columns) is the ray that passes through the top of each cell.
     """
     shading = np.minimum.accumulate(tops[:, ::-1], axis=1)[:, ::-1]
-    shading[:, 0], shading[:, -1] = np.minimum(shading[:, 0], rays[0]), rays[-1] + 1e-9
-    np.minimum(shading, shading[:, -1:], out=shading)
-    apart = 2 * _RAISE_M * np.arange(len(tops))[:, None]  # so that all rows are one rising curve
+    apart = _APART_M * np.arange(len(tops))[:, None]  # so that all rows are one rising curve
     columns = np.tile(np.arange(tops.shape[1]), len(tops))
     return np.interp(rays + apart, (shading + apart).ravel(), columns)

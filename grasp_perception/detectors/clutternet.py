@@ -14,7 +14,8 @@ from scipy.special import expit
 
 from grasp_core.grasp import Detection, Grasp
 from grasp_core.gripper import GripperModel
-from grasp_perception.clutter.offers import OfferSearch
+from grasp_core.pose import Array
+from grasp_perception.clutter.offers import Offers, OfferSearch
 from grasp_perception.clutter.slant import Slant
 from grasp_perception.distinct import distinct_best
 from grasp_perception.filter import GraspFilter
@@ -22,7 +23,8 @@ from grasp_perception.fixtures import doubted, likely_fixtures
 from grasp_perception.learned.weights import NETWORKS, load_networks
 from grasp_perception.view import View
 
-SURE = 0.97
+SURE = 0.985  # ends the search
+FAIR = 0.85  # is not worth a tilted one
 MIN_CHANCE = 0.3
 
 _TILT_RAD = np.radians(25)
@@ -33,10 +35,11 @@ _SIGHT_TILT_RAD = np.radians((8, 40))
 @dataclass(frozen=True)
 class _Effort:
     offers: int  # that the network judges
-    grasps: int  # that are kept of them
+    finalists: int  # of them, that it judges again in three mirror images
+    grasps: int  # that are kept of those
 
 
-_QUICK, _THOROUGH, _TILTED = _Effort(64, 8), _Effort(320, 8), _Effort(60, 2)
+_QUICK, _THOROUGH, _TILTED = _Effort(56, 6, 6), _Effort(256, 14, 8), _Effort(48, 3, 2)
 
 
 class ClutterNet:
@@ -62,7 +65,7 @@ class ClutterNet:
         if any(grasp.score >= SURE and not objection(grasp) for grasp in quick.grasps):
             return quick
         found = self._best(upright, _THOROUGH, objection)
-        if any(grasp.score >= SURE for grasp in found.grasps):
+        if any(grasp.score >= FAIR for grasp in found.grasps):
             return found
         slants = (upright.tilted(*approach) for approach in _tilted_approaches(view))
         tilted = [grasp for it in slants for grasp in self._best(it, _TILTED, objection).grasps]
@@ -77,8 +80,8 @@ class ClutterNet:
         rejected = Counter({"no room for the fingers": offers.cramped})
         if not len(offers.sections):
             return Detection([], rejected)
-        chances = expit(self._network.run(offers.sections)[:, 0, 0, 0].astype(float))
-        rejected["weak hold"] = int((chances < MIN_CHANCE).sum())
+        first, chances = self._chances(offers, effort.finalists)
+        rejected["weak hold"] = int((first < MIN_CHANCE).sum())
         grasps: list[Grasp] = []
 
         def admit(index: int) -> bool:
@@ -92,6 +95,23 @@ class ClutterNet:
         places, likely = offers.candidates, chances * (chances >= MIN_CHANCE)
         distinct_best(places.center, places.angle, likely, effort.grasps, admit)
         return Detection(grasps, rejected)
+
+    def _chances(self, offers: Offers, finalists: int) -> tuple[Array, Array]:
+        """At first sight, and at the second, which is 0 for all but the finalists.
+
+        The best of many is partly the network's error, and that differs in a mirror image.
+        """
+        logits, places = self._logits(offers.sections), offers.candidates
+        first, second = expit(logits), np.zeros(len(logits))
+        best = np.argsort(-logits)[: finalists // 2]
+        chosen = np.union1d(best, distinct_best(places.center, places.angle, first, finalists))
+        own = offers.sections[chosen]
+        mirrored = self._logits(np.concatenate([np.flip(own, axes) for axes in (2, 3, (2, 3))]))
+        second[chosen] = expit((logits[chosen] + mirrored.reshape(3, -1).sum(axis=0)) / 4)
+        return first, second
+
+    def _logits(self, sections: Array) -> Array:
+        return self._network.run(sections)[:, 0, 0, 0].astype(float)
 
 
 def _tilted_approaches(view: View) -> list[tuple[float, float]]:

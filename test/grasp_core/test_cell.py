@@ -51,7 +51,7 @@ def test_a_file_as_people_save_it_gives_the_same_cell(tmp_path, content):
         ("[0, 0, 0.011]", "[0, 0, 0,011]", "tool_offset.xyz"),
         ("[0, 0, 0.011]", "[0, 0, .nan]", "finite"),
         ("3.1416, 0, -1.5708", "180, 0, -90", "angles are in radians"),
-        ("acceleration: 8", "acceleration: 11", "speed.acceleration"),
+        ("acceleration: 10", "acceleration: 11", "speed.acceleration"),
         ("min: [0.25, -0.2, 0]", "min: [0.25, -0.2, -0.05]", "the table's top"),
         ("drop: {xyz: [0.1,", "drop: {xyz: [0.4,", "over the bin"),
         ("simulated: true", "simulated: false", "payload"),

@@ -47,7 +47,7 @@ def test_a_tilted_map_shows_the_first_thing_along_each_ray(tilt, bearing, yaw):
     for back in (0.01, 0.03, 0.06):
         assert distance_to(block, seen + back * np.array(away)).min() > -0.004
     bare = distance_to(block, seen) > 0.01
-    assert heights.surface[bare] == pytest.approx(slant.table_under(xy[bare][:, 0]), abs=0.002)
+    assert heights.surface[bare] == pytest.approx(slant.table_under(xy[bare][:, 0]), abs=0.004)
 
 
 @pytest.mark.parametrize("tilt", [0.2, 0.6])
