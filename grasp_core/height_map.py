@@ -22,6 +22,7 @@ _IMAGE_WIDTH_PX = 320  # depth is thinned to about this, which matches the cells
 _MARGIN_M = 0.06  # mapped around the region, where the fingers may go
 _HOLE_REACH_PX = 3  # a missing reading this near to a good one is taken to be like its neighbours
 _MIN_HOLE_HEIGHT_M = np.float32(0.01)  # a hole in a bare table may be thin metal
+_METAL_REACH_PX = 7
 _MIN_UNKNOWN_HEIGHT_M = 0.05
 _FLYING_SLOPE = np.tan(np.radians(80))
 _RIPPLE_PER_M2 = 0.008  # stereo depth ripples on a flat floor, by the square of the distance
@@ -201,6 +202,10 @@ def _fill_holes(
     likely = _without_noise(cv2.medianBlur(filled, 3), noise)
     window = np.ones((2 * _HOLE_REACH_PX + 1,) * 2, np.uint8)
     highest = np.where(valid, likely, np.maximum(cv2.dilate(likely, window), _MIN_HOLE_HEIGHT_M))
+    # A hole that is more than an edge may be metal, which runs on from a reading further off.
+    broad = cv2.morphologyEx(holes.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+    further = cv2.dilate(likely, np.ones((2 * _METAL_REACH_PX + 1,) * 2, np.uint8))
+    np.maximum(highest, further, out=highest, where=broad.view(bool))
     # The median wipes out a thin rim or wire, which a finger could still land on.
     thin = valid & (heights > likely + MIN_OBJECT_HEIGHT_M + 5 * noise)
     highest[thin] = heights[thin]

@@ -27,4 +27,4 @@ workspace: {min: [0.25, -0.2, 0], max: [0.65, 0.2, 0.3]}
 bin: {min: [-0.05, 0.33, 0.01], max: [0.25, 0.63, 0.08]}
 drop: {xyz: [0.1, 0.48, 0.16], rpy: [3.1416, 0, -0.7854]}
 allowed: {min: [-0.15, -0.45, 0.005], max: [0.8, 0.75, 0.7]}
-speed: {tool: 1.0, approach: 0.5, acceleration: 10}
+speed: {tool: 1.0, approach: 0.35, acceleration: 10}

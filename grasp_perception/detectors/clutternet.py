@@ -17,16 +17,19 @@ from grasp_core.gripper import GripperModel
 from grasp_core.pose import Array
 from grasp_perception.clutter.offers import Offers, OfferSearch
 from grasp_perception.clutter.slant import Slant
+from grasp_perception.detectors.antipodal.quality import assess
 from grasp_perception.distinct import distinct_best
 from grasp_perception.filter import GraspFilter
 from grasp_perception.fixtures import doubted, likely_fixtures
 from grasp_perception.learned.weights import NETWORKS, load_networks
 from grasp_perception.view import View
 
-SURE = 0.985  # ends the search
+SURE = 0.99  # ends the search
 FAIR = 0.85  # is not worth a tilted one
 MIN_CHANCE = 0.3
 
+_RULES_WEIGHT, _RULES_FLOOR, _RULES_USUAL = 0.6, 0.04, 0.6
+_UNSEEN_M, _GRAZING_COST = 0.007, 0.7  # a fingertip this low may land on a wire lost in the noise
 _TILT_RAD = np.radians(25)
 _BEARINGS_RAD = np.arange(6) * np.pi / 3
 _SIGHT_TILT_RAD = np.radians((8, 40))
@@ -102,13 +105,26 @@ class ClutterNet:
         The best of many is partly the network's error, and that differs in a mirror image.
         """
         logits, places = self._logits(offers.sections), offers.candidates
-        first, second = expit(logits), np.zeros(len(logits))
-        best = np.argsort(-logits)[: finalists // 2]
+        prior = self._prior(offers)
+        first, second = expit(logits + prior), np.zeros(len(logits))
+        best = np.argsort(-first)[: finalists // 2]
         chosen = np.union1d(best, distinct_best(places.center, places.angle, first, finalists))
         own = offers.sections[chosen]
         mirrored = self._logits(np.concatenate([np.flip(own, axes) for axes in (2, 3, (2, 3))]))
-        second[chosen] = expit((logits[chosen] + mirrored.reshape(3, -1).sum(axis=0)) / 4)
+        mean = (logits[chosen] + mirrored.reshape(3, -1).sum(axis=0)) / 4
+        second[chosen] = expit(mean + prior[chosen])
         return first, second
+
+    def _prior(self, offers: Offers) -> Array:
+        """Logits from `antipodal`'s rules. They know of balance and of what lies on top, which the
+        network learns only from rare failures. They do not apply to a tilted map."""
+        if offers.slant.tilt:
+            return np.full(len(offers.widths), _RULES_WEIGHT * np.log(_RULES_FLOOR / _RULES_USUAL))
+        rules = assess(offers.candidates, offers.slant.heights, self._gripper)[0]
+        grazing = offers.candidates.tip < _UNSEEN_M
+        return (
+            _RULES_WEIGHT * np.log((rules + _RULES_FLOOR) / _RULES_USUAL) - _GRAZING_COST * grazing
+        )
 
     def _logits(self, sections: Array) -> Array:
         return self._network.run(sections)[:, 0, 0, 0].astype(float)
