@@ -60,7 +60,7 @@ def write_cell(folder, calibrated=BASE_FROM_CAMERA, **keys):
     cell["mounts"]["fixed"]["camera"] = CAMERA
     cell |= {"simulated": False, "mount": "fixed", "publish_tf": False}
     cell |= {"payload": {"mass": 1, "center": [0, 0, 0.05]}, "calibration": "calibration.yaml"}
-    cell |= keys
+    cell |= {"detector": "antipodal"} | keys  # it has one right answer on a block
     if calibrated:
         calibration = {"format_version": 1, "mount": cell["mount"], "camera_frame": OPTICAL}
         calibration |= {"base_frame": "base_link", "tool_frame": "tool0"}

@@ -41,8 +41,9 @@ def test_grasps_are_in_the_camera_frame(grasp, files, depth, info):
     done = grasp("detect", "color.jpg", depth, "--intrinsics", info, "--json", "--out", "out.png")
     report = json.loads(done.stdout)
     best, scores = report["grasps"][0], [each["score"] for each in report["grasps"]]
-    assert best["position"] == pytest.approx((0.05, 0, 0.575), abs=0.01)
-    assert best["pixel"] == pytest.approx((319.5 + 615 * 0.05 / 0.575, 239.5), abs=11)
+    x, y, z = best["position"]
+    assert (x, z) == pytest.approx((0.05, 0.575), abs=0.01) and abs(y) < 0.045  # along the bar
+    assert best["pixel"] == pytest.approx((319.5 + 615 * x / z, 239.5 + 615 * y / z))
     assert scores == sorted(scores, reverse=True) and report["detect_ms"] > 0
     assert Image.open(files / "out.png").size == (640, 480)
 

@@ -133,7 +133,7 @@ def test_bad_input_is_refused_and_an_earlier_run_is_left_alone(bars, alone, tmp_
     before = (alone / "checkpoint.safetensors").read_bytes()
     for folder, out, settings, cause in [
         (empty, tmp_path, {}, "empty"),
-        (bars, tmp_path, {"network": "pmm"}, "Choose from: centernet, dope"),
+        (bars, tmp_path, {"network": "pmm"}, "Choose from: centernet, clutternet"),
         (bars, tmp_path, {"options": {"pooling": "mean"}}, "pooling: .*'pyramid'"),
         (bars, tmp_path, {"init": str(tmp_path / "cut.onnx")}, "cut off"),
         (bars, tmp_path, {"init": str(SHIPPED / "centernet.onnx")}, "of centernet, not ppm"),

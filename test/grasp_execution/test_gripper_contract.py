@@ -47,6 +47,7 @@ def test_it_opens_grips_holds_lets_go_and_knows_which(connection, mock):
     assert mock("plant.commands") == []
 
     gripper.close()
+    settle(mock)  # a digital gripper waits a fixed time, which a starved mock overruns
     assert not gripper.holding()
     gripper.open(0.06)
     settle(mock)

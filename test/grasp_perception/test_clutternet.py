@@ -47,7 +47,8 @@ def test_a_tilted_map_shows_the_first_thing_along_each_ray(tilt, bearing, yaw):
     for back in (0.01, 0.03, 0.06):
         assert distance_to(block, seen + back * np.array(away)).min() > -0.004
     bare = distance_to(block, seen) > 0.01
-    assert heights.surface[bare] == pytest.approx(slant.table_under(xy[bare][:, 0]), abs=0.004)
+    over_table = heights.surface[bare] - slant.table_under(xy[bare][:, 0])
+    assert over_table.min() > -0.001 and np.quantile(over_table, 0.99) < 0.001
 
 
 @pytest.mark.parametrize("tilt", [0.2, 0.6])

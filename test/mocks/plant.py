@@ -72,7 +72,7 @@ class Plant:
         self.stopped_by = self.stopped_by or cause
 
     def grip(self, position):
-        next(self.world.grip(position))
+        next(self.world.grip(position), None)
         self._fingers = (self.world.finger_position, self.clock)
 
     @property
