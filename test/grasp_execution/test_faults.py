@@ -89,7 +89,7 @@ class TestMotoRos2:
 
     def test_nothing_is_sent_again_when_a_dropped_link_comes_back(self, rig):
         check_fault(rig, "link dropped, then restored")
-        assert rig.mock("plant.commands").count("move") == 4  # view, reach, approach and lift
+        assert rig.mock("plant.commands").count("move") == 3  # view, reach and carry
         assert not rig.mock("arm.trajectory_mode")
 
 
@@ -97,10 +97,12 @@ class TestAction:
     arm = "action"
 
     def test_a_rejected_goal_ends_the_pick_with_the_object_held(self, rig):
-        begin_slow_lift(rig)
+        rig.begin()
+        rig.proceed()
+        until(lambda: rig.mock("plant.commands").count("move") == 2, "the reach")
         rig.mock("arm.reject")
-        rig.mock("plant.set_slider", 1.0)
 
         assert_whole_log(rig, "arm rejected its goal")
         assert rig.mock("cell.workspace.contains", rig.mock("plant.tool"))
+        rig.mock("plant.raise_tool")
         assert rig.mock("plant.lifting")
