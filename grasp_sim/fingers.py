@@ -8,7 +8,7 @@ from grasp_execution.model import joint_addresses
 from grasp_sim.physics import STIFF
 
 _STALL_SPEED_M_S = 0.003
-_FULL_EFFORT_ERROR = 0.01  # of the stroke; nearer than this, the fingers have arrived
+GRIP_TOLERANCE = 0.01  # of the stroke; nearer than this, the fingers have arrived
 _BRAKING_S = 0.015  # without it, they ring about their goal
 
 
@@ -17,7 +17,7 @@ def add_finger_drive(spec: mujoco.MjSpec, gripper: GripperModel) -> None:
     gearing = gripper.max_opening / gripper.closed
     driven, *followers = gripper.joint_names
     actuator = spec.add_actuator(target=driven, trntype=mujoco.mjtTrn.mjTRN_JOINT)
-    stiffness = gripper.force * gearing / (_FULL_EFFORT_ERROR * gripper.closed)
+    stiffness = gripper.force * gearing / (GRIP_TOLERANCE * gripper.closed)
     actuator.set_to_position(kp=stiffness, kv=stiffness * _BRAKING_S)
     actuator.forcelimited, actuator.forcerange = True, (-1, 1)
     for name in gripper.joint_names:
@@ -50,7 +50,7 @@ class Fingers:
 
     @property
     def arrived(self) -> bool:
-        return abs(self.position - self._data.ctrl[-1]) < _FULL_EFFORT_ERROR * self._gripper.closed
+        return abs(self.position - self._data.ctrl[-1]) < GRIP_TOLERANCE * self._gripper.closed
 
     @property
     def holding(self) -> bool:

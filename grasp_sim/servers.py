@@ -10,9 +10,8 @@ from grasp_core.errors import ArmBlockedError, InputError
 from grasp_ros.actions import FollowJointTrajectory, GripperCommand
 from grasp_ros.messages import to_trajectory
 from grasp_ros.node import CellNode
+from grasp_sim.fingers import GRIP_TOLERANCE
 from grasp_sim.world import World
-
-_GRIP_TOLERANCE = 0.01  # of the stroke
 
 # A goal in progress: it yields every tick, and returns whether it succeeded, with its result.
 Job = Generator[None, None, tuple[bool, Any]]
@@ -84,10 +83,10 @@ class Servers:
     def _grip(self, goal: Any) -> Job:
         world, position = self._world(), goal.command.position
         gripper = world.cell.gripper_model
-        if not -_GRIP_TOLERANCE <= position / gripper.closed <= 1 + _GRIP_TOLERANCE:
+        if not -GRIP_TOLERANCE <= position / gripper.closed <= 1 + GRIP_TOLERANCE:
             return False, GripperCommand.Result(position=world.finger_position)
         yield from world.grip(position)
-        reached = abs(world.finger_position - position) < _GRIP_TOLERANCE * gripper.closed
+        reached = abs(world.finger_position - position) < GRIP_TOLERANCE * gripper.closed
         reached &= not (gripper.cup and world.holding)
         return True, GripperCommand.Result(
             position=world.finger_position,

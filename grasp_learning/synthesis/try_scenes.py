@@ -148,7 +148,7 @@ class _Collector:
             offers, left = self._search.find(slant, _OFFERS), round(share * count)
             for index in self._order(offers.sections)[: 4 * count]:
                 passed = self._filter.apply([offers.grasp(index, 1, gripper)], view).grasps
-                if not (left and passed):
+                if not passed:
                     continue
                 with suppress(UnreachableError):
                     grasp = self._missed(lift(passed[0], view.frame.base_from_camera))
