@@ -17,7 +17,8 @@ from grasp_bringup.speed.frames import first_frames
 from grasp_core import Frame
 from grasp_core.cell import Cell, load_cell
 from grasp_core.protocols import Detector
-from grasp_execution.log import claim_folder
+from grasp_core.writing import claim_folder
+from grasp_execution.rates import in_words
 from grasp_perception.registry import detector_of
 
 PIPES = {"objects": "pipes", "layout": "scatter", "n": 4}
@@ -52,12 +53,6 @@ def median_ms(detect: Callable[[Frame], object], captured: Sequence[Frame]) -> f
     return 1000 * float(np.median(durations(detect, captured)))
 
 
-def rate(summary: dict[str, Any], name: str, hits: str, total: str) -> str:
-    low, high = 100 * np.array(summary[f"{name}_interval"])
-    share = f"{summary[f'{name}_rate']:.1%} ({low:.1f} to {high:.1f})"
-    return f"{summary[hits]} of {summary[total]}, {share}"
-
-
 def main(
     rows: Annotated[list[str] | None, typer.Argument(help=f"Some of {', '.join(ROWS)}.")] = None,
     scenes: int = 50,
@@ -78,8 +73,8 @@ def main(
         cell = load_cell(detector=row.detector, planner="embedded", **usual | row.keys)
         latency = median_ms(row.make(cell).detect, first_frames(cell))
         summary = run_benchmark(cell, claim_folder(folder / name), lambda _: None, row.make)
-        success = rate(summary, "success", "successes", "attempts")
-        completion = rate(summary, "completion", "delivered", "objects")
+        success = in_words(summary["successes"], summary["attempts"])
+        completion = in_words(summary["delivered"], summary["objects"])
         figures = f"{success} | {completion} | {latency:.0f} | {summary['picks_per_hour']:.0f}"
         print(f"| {name} | {cell.objects}, {cell.layout} | {figures} |", flush=True)
 

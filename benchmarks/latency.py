@@ -18,6 +18,7 @@ from peers.detectors import Peer
 from grasp_bringup.speed.detectors import durations
 from grasp_bringup.speed.frames import first_frames
 from grasp_core import Frame, image_files
+from grasp_core.camera_files import read_intrinsics
 from grasp_core.cell import load_cell
 from grasp_core.picture import draw_grasps
 from grasp_perception import load_detector
@@ -31,7 +32,7 @@ def real_frames(*names: str) -> Iterator[Frame]:
             *(sorted(folder.glob(it)) for it in ("color*", "depth*")), strict=True
         ):
             images = image_files.read_color(color), image_files.read_depth(depth, scale)
-            yield Frame(*images, image_files.read_intrinsics(camera, (640, 480)))
+            yield Frame(*images, read_intrinsics(camera, (640, 480)))
 
 
 def in_middle(peer: Peer, frame: Frame) -> object:

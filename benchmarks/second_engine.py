@@ -15,7 +15,7 @@ from bullet_table import Table
 from joblib import Parallel, delayed
 
 from grasp_core.grasp import lift
-from grasp_execution.rates import wilson
+from grasp_execution.rates import in_words
 from grasp_perception import load_detector
 
 
@@ -38,11 +38,6 @@ def play(
     return counts
 
 
-def _rate(hits: int, total: int) -> str:
-    low, high = wilson(hits, total)
-    return f"{hits} of {total}, {hits / total:.1%} ({100 * low:.1f} to {100 * high:.1f})"
-
-
 def main(
     objects: Annotated[Path, typer.Argument(help="A folder of URDFs.")],
     detector: Annotated[list[str] | None, typer.Option(help="Repeatable.")] = None,
@@ -56,8 +51,8 @@ def main(
     for name in detector or ["clutternet"]:
         jobs = (delayed(play)(name, weights, files, layout, [seed, i]) for i in range(rounds))
         total = sum(Parallel(-1)(jobs), Counter[str]())
-        success = _rate(total["successes"], total["attempts"])
-        completion = _rate(total["removed"], total["objects"])
+        success = in_words(total["successes"], total["attempts"])
+        completion = in_words(total["removed"], total["objects"])
         print(f"| {name} | {success} | {completion} | {total['no grasp']} |", flush=True)
 
 

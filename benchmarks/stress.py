@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 
 from grasp_bringup.bench import run_benchmark
 from grasp_core.cell import load_cell
-from grasp_execution.log import claim_folder
+from grasp_core.writing import claim_folder
 from grasp_learning.evaluation import chances
 
 # Each curve's values, of which the protocol's own is the first, and the cell's keys for one.

@@ -14,7 +14,7 @@ from calibration.detection import board_seen_instead, detect_board
 from calibration.picture import picture_png
 from calibration.recording import Recording, read_recording
 from calibration.refusals import RefusedError
-from calibration.saved import Calibration, save_calibration, write_keeping_earlier
+from calibration.saved import Calibration, save_calibration
 from calibration.solver import Solution, solve
 from calibration.view_plan import plan_views
 from calibration.views import locate_board
@@ -23,6 +23,7 @@ from grasp_core.errors import InputError, UnreachableError
 from grasp_core.frame import Frame
 from grasp_core.pose import Pose
 from grasp_core.robot import FLANGE
+from grasp_core.writing import write_keeping_earlier
 
 CALIBRATION_VIEWS = 20
 CHECK_VIEWS = 10

@@ -5,7 +5,6 @@ import io
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -14,14 +13,14 @@ from calibration.boards import Board
 from calibration.detection import board_seen_instead, detect_board
 from calibration.pose_tables import POSE_COLUMNS, read_pose_table
 from calibration.refusals import MIN_VIEWS, RefusedError
-from calibration.saved import yaml_bytes
 from calibration.solver import MAX_SAMPLES
 from calibration.views import Sample
+from grasp_core.camera_files import camera_info, read_intrinsics
 from grasp_core.errors import InputError
-from grasp_core.files import write_atomically
 from grasp_core.frame import Intrinsics
-from grasp_core.image_files import read_color, read_intrinsics
+from grasp_core.image_files import read_color
 from grasp_core.pose import Array, Pose
+from grasp_core.writing import make_folder, write_atomically, yaml_bytes
 
 POSES_FILE = "base_from_tool.csv"
 INTRINSICS_FILE = "camera_info.yaml"
@@ -75,17 +74,13 @@ class Recording:
     """
 
     def __init__(self, folder: Path, intrinsics: Intrinsics) -> None:
-        self.folder, self.intrinsics = folder, intrinsics
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"Cannot make {folder}: {error.strerror}.") from None
+        self.folder, self.intrinsics = make_folder(folder), intrinsics
         self._table = find_file(folder, POSES_FILE)
         self._rows = _read_rows(self._table) if self._table.exists() else {}
         info = find_file(folder, INTRINSICS_FILE)
         if not self._rows or not info.exists():
-            _store(info, yaml_bytes(_camera_info(intrinsics)))
-        elif _camera_info(read_intrinsics(info, (0, 0))) != _camera_info(intrinsics):
+            write_atomically(info, yaml_bytes(camera_info(intrinsics)))
+        elif camera_info(read_intrinsics(info, (0, 0))) != camera_info(intrinsics):
             raise InputError(f"{folder} holds samples with other intrinsics. Use a new folder.")
 
     def __len__(self) -> int:
@@ -101,7 +96,7 @@ class Recording:
         name = f"{max(self._numbers(), default=-1) + 1:03d}.png"
         content = io.BytesIO()
         Image.fromarray(image).save(content, format="png", compress_level=1)
-        _store(self.folder / name, content.getvalue())
+        write_atomically(self.folder / name, content.getvalue())
         self._write({**self._rows, name: base_from_tool})
         return name
 
@@ -128,15 +123,8 @@ class Recording:
         writer.writerow(["image", *POSE_COLUMNS])
         for name, pose in rows.items():
             writer.writerow([name, *(f"{part:.9f}" for part in (*pose.position, *pose.quaternion))])
-        _store(self._table, text.getvalue().encode())
+        write_atomically(self._table, text.getvalue().encode())
         self._rows = rows
-
-
-def _store(path: Path, content: bytes) -> None:
-    try:
-        write_atomically(path, content)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
 
 
 def _read_rows(path: Path) -> dict[str, Pose]:
@@ -165,16 +153,3 @@ def _require_size(image: Array, intrinsics: Intrinsics, source: str) -> None:
             f"{source} is {width} x {height} but the intrinsics are for {intrinsics.width} x "
             f"{intrinsics.height}. Use the intrinsics for that size."
         )
-
-
-def _camera_info(intrinsics: Intrinsics) -> dict[str, Any]:
-    """As ROS's camera calibration file holds them."""
-    distortion = [float(term) for term in intrinsics.distortion]
-    return {
-        "image_width": int(intrinsics.width),
-        "image_height": int(intrinsics.height),
-        "camera_name": "camera",
-        "camera_matrix": {"rows": 3, "cols": 3, "data": intrinsics.matrix.ravel().tolist()},
-        "distortion_model": "rational_polynomial" if len(distortion) == 8 else "plumb_bob",
-        "distortion_coefficients": {"rows": 1, "cols": len(distortion), "data": distortion},
-    }

@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
-import io
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from itertools import count
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import BeforeValidator, ConfigDict, Field, NonNegativeFloat, model_validator
-from ruamel.yaml import YAML
+from pydantic import BeforeValidator, Field, NonNegativeFloat, model_validator
 
+from calibration import easy_handeye
 from calibration.closed_form import Mount, parse_mount
 from calibration.solver import Solution
 from calibration.streams import StreamSolution
 from grasp_core.errors import InputError
-from grasp_core.files import AnyCase, Model, read_yaml, validate, write_atomically
+from grasp_core.files import Model, read_yaml, validate
 from grasp_core.frame import Intrinsics
 from grasp_core.pose import Pose
+from grasp_core.writing import write_keeping_earlier, yaml_bytes
 
 FORMAT_VERSION = 1
-EASY_SUFFIX = ".calib"
 # Further than this, a position is in millimetres or in the wrong frame.
 _MAX_DISTANCE_M = {"wrist": 1.5, "fixed": 10.0}
 
@@ -121,111 +119,26 @@ class Calibration(Model):
         return self.model_copy(update={"camera_frame": frame, **_placed(pose)})
 
 
-class _EasyVector(Model):
-    x: float
-    y: float
-    z: float
-
-
-class _EasyQuaternion(_EasyVector):
-    w: float
-
-
-class _EasyTransform(Model):
-    translation: _EasyVector
-    rotation: _EasyQuaternion
-
-
-class _EasyParameters(Model):
-    model_config = ConfigDict(extra="ignore")
-
-    calibration_type: Annotated[Literal["eye_in_hand", "eye_on_base"], AnyCase]
-    robot_base_frame: str
-    robot_effector_frame: str
-    tracking_base_frame: str
-
-
-class _EasyFile(Model):
-    parameters: _EasyParameters
-    transform: _EasyTransform
-
-
 def load_calibration(path: Path) -> Calibration:
     data = read_yaml(path)
     if "transform" in (str(key).lower() for key in data):
-        data = _from_easy(validate(_EasyFile, data, path))
+        data = {"format_version": FORMAT_VERSION, **easy_handeye.to_own(data, path)}
     return validate(Calibration, data, path)
 
 
 def save_calibration(calibration: Calibration, path: Path) -> Path | None:
     """Writes the format that the suffix names. Returns where an earlier file is now kept."""
-    if path.suffix.lower() != EASY_SUFFIX:
+    if path.suffix.lower() != easy_handeye.SUFFIX:
         data = calibration.model_dump(mode="json", exclude_none=True)
     elif calibration.intrinsics:
         raise InputError(
-            f"A {EASY_SUFFIX} file cannot hold the refined intrinsics that this pose needs. Save "
+            "A .calib file cannot hold the refined intrinsics that this pose needs. Save "
             "it as .yaml, or give the camera those intrinsics and calibrate without refining."
         )
     else:
-        data = _to_easy(calibration, path.stem)
+        data = easy_handeye.from_own(calibration.model_dump(), path.stem)
     return write_keeping_earlier(path, yaml_bytes(data))
-
-
-def write_keeping_earlier(path: Path, content: bytes) -> Path | None:
-    """Replaces `name.ext` in one step, after copying it to the first free `name.N.ext`."""
-    kept = None
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if path.exists():
-            names = (path.with_name(f"{path.stem}.{number}{path.suffix}") for number in count(1))
-            kept = next(name for name in names if not name.exists())
-            write_atomically(kept, path.read_bytes())
-        write_atomically(path, content)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
-    return kept
-
-
-def yaml_bytes(data: dict[str, Any]) -> bytes:
-    yaml, content = YAML(typ="safe", pure=True), io.BytesIO()
-    yaml.version = (1, 1)  # ROS reads with PyYAML, which takes 1.2's "1e-05" for text
-    yaml.default_flow_style = False
-    yaml.representer.sort_base_mapping_type_on_output = False
-    yaml.dump(data, content)
-    return content.getvalue().removeprefix(b"%YAML 1.1\n---\n")
 
 
 def _placed(pose: Pose) -> dict[str, Any]:
     return {"position": (*pose.position.tolist(),), "quaternion": (*pose.quaternion.tolist(),)}
-
-
-def _from_easy(file: _EasyFile) -> dict[str, Any]:
-    parameters, shift, turn = file.parameters, file.transform.translation, file.transform.rotation
-    return {
-        "format_version": FORMAT_VERSION,
-        "mount": "wrist" if parameters.calibration_type == "eye_in_hand" else "fixed",
-        "base_frame": parameters.robot_base_frame,
-        "tool_frame": parameters.robot_effector_frame,
-        "camera_frame": parameters.tracking_base_frame,
-        "position": (shift.x, shift.y, shift.z),
-        "quaternion": (turn.x, turn.y, turn.z, turn.w),
-    }
-
-
-def _to_easy(calibration: Calibration, name: str) -> dict[str, Any]:
-    parameters = {
-        "name": name,
-        "calibration_type": "eye_in_hand" if calibration.mount == "wrist" else "eye_on_base",
-        "robot_base_frame": calibration.base_frame,
-        "robot_effector_frame": calibration.tool_frame,
-        "tracking_base_frame": calibration.camera_frame,
-        "tracking_marker_frame": "board",
-        "freehand_robot_movement": True,
-        "move_group_namespace": "/",
-        "move_group": "manipulator",
-    }
-    transform = {
-        "translation": dict(zip("xyz", calibration.position, strict=True)),
-        "rotation": dict(zip("xyzw", calibration.quaternion, strict=True)),
-    }
-    return {"parameters": parameters, "transform": transform}

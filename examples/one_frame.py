@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 from grasp_core import Frame
-from grasp_core.image_files import read_color, read_depth, read_intrinsics
+from grasp_core.camera_files import read_intrinsics
+from grasp_core.image_files import read_color, read_depth
 from grasp_perception import load_detector
 
 color, depth, camera = map(Path, sys.argv[1:])

@@ -6,6 +6,7 @@ import sys
 import typer
 
 from grasp_bringup.commands import (
+    bench,
     calibrate,
     collect,
     detect,
@@ -14,7 +15,6 @@ from grasp_bringup.commands import (
     perceive,
     rectangles,
     report,
-    speed,
     synthesize,
     train,
     trial,
@@ -28,7 +28,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-bench = typer.Typer(help="Measure the stack.")
+benchmarks = typer.Typer(callback=bench.everything, invoke_without_command=True)
 app.command("trial")(trial.trial)
 app.command("perceive")(perceive.perceive)
 app.command("report")(report.report)
@@ -41,9 +41,10 @@ app.command("synthesize")(synthesize.synthesize)
 app.command("collect")(collect.collect)
 app.command("train")(train.train)
 app.command("evaluate")(evaluate.evaluate)
-app.add_typer(bench, name="bench")
-bench.command("clutter")(trial.clutter)
-bench.command("speed")(speed.speed)
+app.add_typer(benchmarks, name="bench")
+benchmarks.command("clutter")(trial.clutter)
+for part in (bench.detectors, bench.topics, bench.services, bench.commands):
+    benchmarks.command()(part)
 
 
 def main() -> None:

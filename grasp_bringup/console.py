@@ -4,6 +4,7 @@ import os
 import select
 import sys
 from collections.abc import Callable
+from functools import cache, partial
 from typing import Self
 
 from rclpy.context import Context
@@ -33,9 +34,9 @@ class Console:
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self._node)
         self._node.create_subscription(String, names.PROMPT, self._on_prompt, names.LATCHED)
-        self._clients = {
-            name: self._node.create_client(Trigger, name) for name in _SERVICES.values()
-        }
+        self._client = cache(partial(self._node.create_client, Trigger))
+        for service in _SERVICES.values():  # so that they are discovered before the first key
+            self._client(service)
         self._typing = True
 
     def __enter__(self) -> Self:
@@ -54,8 +55,8 @@ class Console:
         self._typing = bool(typed)
         for key in typed.lower().splitlines():
             service = _SERVICES.get(key.strip())
-            if service and self._clients[service].service_is_ready():
-                answer = self._clients[service].call_async(Trigger.Request())
+            if service and self._client(service).service_is_ready():
+                answer = self._client(service).call_async(Trigger.Request())
                 answer.add_done_callback(lambda done: print(done.result().message, file=sys.stderr))
             else:
                 print("The executor is not ready." if service else KEYS, file=sys.stderr)
@@ -64,7 +65,7 @@ class Console:
         self._wait(lambda: self._node.count_publishers(self._node.resolve_topic_name(topic)))
 
     def call(self, service: str) -> Trigger.Response:
-        client = self._node.create_client(Trigger, service)
+        client = self._client(service)
         self._wait(client.service_is_ready)
         answer = client.call_async(Trigger.Request())
         self._wait(answer.done)

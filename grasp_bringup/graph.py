@@ -32,6 +32,10 @@ class NodeSpec:
         return _MODULES[self.name]
 
     @property
+    def command_line(self) -> list[str]:
+        return ["--ros-args", "--disable-external-lib-logs", *self.ros_arguments]
+
+    @property
     def executable(self) -> str:
         return f"grasp_{self.name}"
 

@@ -17,7 +17,8 @@ from grasp_bringup.processes import describe_end
 from grasp_core.cell import load_cell
 from grasp_core.errors import GraspError, InputError, UnknownNameError
 from grasp_core.files import config_dir
-from grasp_execution.log import claim_folder, note_stop
+from grasp_core.writing import claim_folder
+from grasp_execution.log import note_stop
 
 # Each of these replaces the cell file's key of the same name.
 _CELL_KEYS = {

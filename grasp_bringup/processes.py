@@ -31,10 +31,9 @@ class Processes:
         self._folder.mkdir(exist_ok=True)
         prctl = ctypes.CDLL(None).prctl
         for node in self._nodes:
-            arguments = ["--ros-args", "--disable-external-lib-logs", *node.ros_arguments]
             with self._log(node.name).open("wb") as log:
                 self._running[node.name] = subprocess.Popen(
-                    [sys.executable, "-P", "-m", node.module, *arguments],
+                    [sys.executable, "-P", "-m", node.module, *node.command_line],
                     env=self._environment,
                     stdin=subprocess.DEVNULL,
                     stdout=log,

@@ -11,10 +11,9 @@ from rosbags.typesys import Stores, get_typestore
 from grasp_core.errors import InputError
 from grasp_core.files import one_line
 from grasp_core.frame import Frame
-from grasp_core.image_messages import METRES_PER_UNIT, seconds, to_frame
+from grasp_core.image_messages import METRES_PER_UNIT, SAME_INSTANT_S, seconds, to_frame
 
 _IMAGE, _INFO = "sensor_msgs/msg/Image", "sensor_msgs/msg/CameraInfo"
-_SAME_INSTANT_S = 0.02
 _SEARCH_NS = 2 * 10**9
 
 
@@ -41,7 +40,7 @@ def _frame_in(bag: AnyReader, at: float, topics: Sequence[str]) -> Frame:
     for topic, image in _messages(bag, (color, depth), start, start + _SEARCH_NS):
         latest[topic] = image
         stamps = [seconds(each.header.stamp) for each in latest.values()]
-        if len(stamps) == 2 and abs(stamps[0] - stamps[1]) < _SAME_INSTANT_S:
+        if len(stamps) == 2 and abs(stamps[0] - stamps[1]) < SAME_INSTANT_S:
             return to_frame(latest[color], latest[depth], _info_for(bag, image), None)
     raise InputError(
         f"{color} and {depth} have no images of one instant near {at:g} s. "

@@ -1,11 +1,15 @@
-"""Finding, reading and writing the files that describe a cell."""
+"""Finding, reading and validating files."""
 
+import io
 import json
 import os
+import zipfile
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
@@ -13,6 +17,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from grasp_core.errors import InputError, UnknownNameError
 
 MAX_YAML_BYTES = 250_000
+_MAX_ARRAY_BYTES = 200_000_000
 
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 
@@ -76,14 +81,33 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return content
 
 
+def read_text(path: Path, limit: int) -> str:
+    text = read_bytes(path, limit).decode("utf-8-sig", errors="replace")
+    if "\0" in text:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.")
+    return text
+
+
+def read_arrays(path: Path, what: str, *names: str) -> list[Any]:
+    """Those arrays of an .npz file, which should hold `what`."""
+    content = io.BytesIO(read_bytes(path, _MAX_ARRAY_BYTES))
+    try:
+        with np.load(content) as saved:
+            return [saved[name] for name in names or saved]
+    except (ValueError, TypeError, KeyError, EOFError, zipfile.BadZipFile, zlib.error):
+        raise InputError(f"{path} is cut off, or does not hold {what}.") from None
+
+
 def read_yaml(path: Path) -> dict[str, Any]:
     """The mapping that a YAML or JSON file holds."""
-    content = read_bytes(path, MAX_YAML_BYTES)
+    # Text that is copied from a web page comes with no-break spaces.
+    content = read_bytes(path, MAX_YAML_BYTES).replace("\N{NO-BREAK SPACE}".encode(), b" ")
     try:
         documents = list(YAML(typ="safe", pure=True).load_all(content))
     except MarkedYAMLError as error:
-        line = error.problem_mark.line + 1
-        raise InputError(f"{path}, line {line}: {one_line(error.problem)}.") from None
+        line, problem = error.problem_mark.line + 1, one_line(error.problem)
+        mend = " Use spaces, not tabs." if r"'\t'" in problem else ""
+        raise InputError(f"{path}, line {line}: {problem}.{mend}") from None
     except (YAMLError, RecursionError, ValueError, TypeError, KeyError) as error:
         raise InputError(f"{path} is not readable as YAML: {one_line(error)}.") from None
     # `ros2 topic echo` ends a message with "---", which opens an empty second document.
@@ -111,16 +135,6 @@ def validate(model: type[ModelT], data: Any, source: str | Path) -> ModelT:
         if isinstance(first["input"], str | int | float):
             problem += f" (got {first['input']!r})"
         raise InputError(": ".join(filter(None, (str(source), key, problem))) + ".") from None
-
-
-def write_atomically(path: Path, content: bytes) -> None:
-    """Writes beside `path` and renames, so that a crash leaves the old file or the new one."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    with partial.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)
 
 
 def one_line(text: object) -> str:

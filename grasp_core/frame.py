@@ -16,6 +16,8 @@ PLAUSIBLE_DEPTH_M = (0.1, 5.0)
 # A principal point further than this fraction of the image from its centre belongs to another size.
 _MAX_OFF_CENTRE = 0.2
 _NOISE_PER_M2 = 0.004
+# Between a camera's own frame, whose x is ahead and z up, and its optical frame.
+BODY_FROM_OPTICAL = Pose.from_rpy(rpy=(-np.pi / 2, 0, -np.pi / 2))
 
 
 def depth_noise(depth: ArrayLike) -> Array:
@@ -78,6 +80,11 @@ class Intrinsics:
         if any(self.distortion) and len(uv):
             xy = cv2.undistortPoints(uv[:, None], self.matrix, np.array(self.distortion))
         return np.column_stack([xy.reshape(-1, 2), np.ones(len(uv))])
+
+    def ray_image(self) -> Array:
+        """(height, width, 3): the rays of all pixels."""
+        pixels = np.dstack(np.meshgrid(np.arange(self.width), np.arange(self.height)))
+        return self.rays(pixels).reshape(self.height, self.width, 3)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,15 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
+from grasp_core.cleaning import (
+    MIN_OBJECT_HEIGHT_M,
+    fill_holes,
+    flying_pixels,
+    heavy_blobs,
+    table_noise,
+)
 from grasp_core.errors import InputError
 from grasp_core.frame import Frame
 from grasp_core.level_sweep import LEVEL_M, LevelSweep
@@ -12,7 +20,6 @@ from grasp_core.pose import Array, Pose
 from grasp_core.shapes import Volume
 from grasp_core.stereo_shadows import shadowed
 
-MIN_OBJECT_HEIGHT_M = 0.005  # anything lower cannot be told from the depth noise
 MIN_OBJECT_AREA_M2 = 1.2e-4
 MAX_HEIGHT_M = 0.4
 
@@ -20,15 +27,9 @@ _FINEST_CELL_M = 0.002
 _MAX_CELLS = 90_000
 _IMAGE_WIDTH_PX = 320  # depth is thinned to about this, which matches the cells at usual range
 _MARGIN_M = 0.06  # mapped around the region, where the fingers may go
-_HOLE_REACH_PX = 3  # a missing reading this near to a good one is taken to be like its neighbours
-_MIN_HOLE_HEIGHT_M = np.float32(0.01)  # a hole in a bare table may be thin metal
-_METAL_REACH_PX = 7
 _MIN_UNKNOWN_HEIGHT_M = 0.05
-_FLYING_SLOPE = np.tan(np.radians(80))
 _RIPPLE_PER_M2 = 0.008  # stereo depth ripples on a flat floor, by the square of the distance
 _WIDE_HOLE_M = 0.03
-_MAX_NOISE_M = 0.015
-_MIN_BUMP = 220  # a bump's pixels' heights, summed, in deviations of the noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +52,16 @@ class HeightMap:
         """The fractional column and row of points (..., 2)."""
         return (xy - self.origin) / self.cell
 
+    def to_table(self, column: ArrayLike, row: ArrayLike) -> Array:
+        """The x and y (..., 2) of cells' centres."""
+        return self.origin + self.cell * np.stack([column, row], axis=-1)
+
+    def from_above(self, xy: Array, height: float, angle: float) -> Pose:
+        """In the camera frame: a pose there that points down, with its x turned by `angle`."""
+        cos, sin = np.cos(angle), np.sin(angle)
+        pose = Pose(np.array([(cos, sin, 0), (sin, -cos, 0), (0, 0, -1)]), np.append(xy, height))
+        return self.table_from_camera.inverse() @ pose
+
     def sample(self, grid: Array, xy: Array, outside: float) -> Array:
         """The values of one of the grids under points (..., 2)."""
         column, row = (np.rint((xy[..., i] - self.origin[i]) / self.cell) for i in (0, 1))
@@ -62,7 +73,7 @@ class HeightMap:
         """The cells of the region that hold something larger than a speck of noise."""
         lowest = max(MIN_OBJECT_HEIGHT_M, _RIPPLE_PER_M2 * self.table_from_camera.position[2] ** 2)
         raised = (self.surface > lowest) & self.region
-        return _heavy_blobs(raised, np.ones_like(raised), MIN_OBJECT_AREA_M2 / self.cell**2, 8)
+        return heavy_blobs(raised, np.ones_like(raised), MIN_OBJECT_AREA_M2 / self.cell**2, 8)
 
     def seen_empty(self) -> bool:
         """Whether the whole region was in sight, with nothing on it."""
@@ -103,13 +114,13 @@ def map_heights(
 
     points, camera_matrix = thinned_points(frame)
     depth = np.ascontiguousarray(points[..., 2])
-    valid = (depth > 0) & ~_flying(depth, camera_matrix[0, 0])
+    valid = (depth > 0) & ~flying_pixels(depth, camera_matrix[0, 0])
     x, y, heights = cv2.split(cv2.transform(points, table_from_camera.as_matrix()[:3]))
     inside = valid & (x > origin[0]) & (x < high[0] + _MARGIN_M)
     inside &= (y > origin[1]) & (y < high[1] + _MARGIN_M)
     top = max(float(heights[inside].max(initial=0)), _MIN_UNKNOWN_HEIGHT_M)
     top = max(LEVEL_M, min(top, limit, 0.9 * table_from_camera.position[2]))
-    noise = _table_noise(heights[::3, ::3][inside[::3, ::3]])
+    noise = table_noise(heights[::3, ::3][inside[::3, ::3]])
     unseen_top = min(top, MAX_HEIGHT_M)
     hidden, far, near = shadowed(depth, valid, camera_matrix[0, 0])
     bounds = heights.take(far) + (heights.take(near) - heights.take(far)) * (hidden - far) / (
@@ -117,7 +128,7 @@ def map_heights(
     )
     heights.put(hidden, heights.take(far))
     valid.put(hidden, True)
-    likely, highest, unknown = _fill_holes(heights, valid, unseen_top, noise)
+    likely, highest, unknown = fill_holes(heights, valid, unseen_top, noise)
     highest.put(hidden, np.maximum(highest.take(hidden), bounds))
 
     image_from_table = camera_matrix @ table_from_camera.inverse().as_matrix()[:3]
@@ -152,63 +163,3 @@ def thinned_points(frame: Frame, width: int = _IMAGE_WIDTH_PX) -> tuple[Array, A
     right = ((np.arange(columns) - matrix[0, 2]) / matrix[0, 0]).astype(np.float32)
     down = ((np.arange(rows) - matrix[1, 2]) / matrix[1, 1]).astype(np.float32)
     return cv2.merge([depth * right, depth * down[:, None], depth]), matrix
-
-
-def _flying(depth: Array, focal: float) -> Array:
-    """Pixels on a ramp along the line of sight, with which stereo joins an edge to its backdrop."""
-    steep = depth * np.float32(_FLYING_SLOPE / focal)
-    flying = np.zeros(depth.shape, bool)
-    for z, limit, found in ((depth, steep, flying), (depth.T, steep.T, flying.T)):
-        nearer, further = np.minimum(z[:-2], z[2:]), np.maximum(z[:-2], z[2:])
-        found[1:-1] |= (nearer > 0) & (
-            np.minimum(z[1:-1] - nearer, further - z[1:-1]) > limit[1:-1]
-        )
-    return flying
-
-
-def _table_noise(heights: Array) -> float:
-    """The depth noise's deviation, from readings just under the table, which can only be noise."""
-    under = heights[(heights < 0) & (heights > -_MAX_NOISE_M)]
-    return float(-np.median(under) / 0.6745) if under.size else 0.0
-
-
-def _without_noise(heights: Array, noise: float) -> Array:
-    """Flattens bumps that are both too small and too low to be more than noise on the table."""
-    raised = heights > min(max(1.5 * noise, 0.003), MIN_OBJECT_HEIGHT_M)
-    bulky = _heavy_blobs(raised, heights, _MIN_BUMP * noise, 4)
-    return heights * (bulky | (heights > MIN_OBJECT_HEIGHT_M + 3 * noise))
-
-
-def _heavy_blobs(mask: Array, weights: Array, least: float, connectivity: int) -> Array:
-    """The connected parts of a mask whose weights sum to that much."""
-    labels: Array = cv2.connectedComponents(mask.view(np.uint8), connectivity=connectivity)[1][mask]
-    heavy = np.zeros_like(mask)
-    heavy[mask] = (np.bincount(labels, weights[mask]) >= least).take(labels)
-    return heavy
-
-
-def _fill_holes(
-    heights: Array, valid: Array, top: float, noise: float
-) -> tuple[Array, Array, Array]:
-    """Each pixel's likely height, the highest that it may be, and whether nothing is known."""
-    if not valid.any():
-        return np.zeros_like(heights), np.full_like(heights, top), ~valid
-    distance, nearest = cv2.distanceTransformWithLabels(
-        (~valid).astype(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
-    )
-    unknown = distance > _HOLE_REACH_PX
-    filled, holes = heights.copy(), ~valid
-    filled[holes] = heights[valid].take(np.asarray(nearest, np.int32)[holes] - 1)
-    likely = _without_noise(cv2.medianBlur(filled, 3), noise)
-    window = np.ones((2 * _HOLE_REACH_PX + 1,) * 2, np.uint8)
-    highest = np.where(valid, likely, np.maximum(cv2.dilate(likely, window), _MIN_HOLE_HEIGHT_M))
-    # A hole that is more than an edge may be metal, which runs on from a reading further off.
-    broad = cv2.morphologyEx(holes.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
-    further = cv2.dilate(likely, np.ones((2 * _METAL_REACH_PX + 1,) * 2, np.uint8))
-    np.maximum(highest, further, out=highest, where=broad.view(bool))
-    # The median wipes out a thin rim or wire, which a finger could still land on.
-    thin = valid & (heights > likely + MIN_OBJECT_HEIGHT_M + 5 * noise)
-    highest[thin] = heights[thin]
-    highest[unknown] = np.maximum(highest[unknown], top)
-    likely[distance > 2 * _HOLE_REACH_PX] = 0
-    return likely, highest, unknown

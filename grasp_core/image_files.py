@@ -1,70 +1,17 @@
-"""Reading colour, depth, masks and intrinsics from files."""
+"""Reading colour, depth and masks from files, and writing pictures."""
 
 import io
-import re
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from pydantic import AliasChoices, ConfigDict, Field, field_validator
 
 from grasp_core.errors import InputError
-from grasp_core.files import MAX_YAML_BYTES, Model, one_line, read_bytes, read_yaml, validate
-from grasp_core.frame import Intrinsics
+from grasp_core.files import one_line, read_bytes
 from grasp_core.pose import Array
 
 MAX_IMAGE_BYTES = 200_000_000
 MAX_PIXELS = 25_000_000
-
-
-class _CameraInfo(Model):
-    """ROS's camera calibration file, or a CameraInfo message as `ros2 topic echo` prints it."""
-
-    model_config = ConfigDict(extra="ignore")
-
-    width: int = Field(validation_alias=AliasChoices("image_width", "width"))
-    height: int = Field(validation_alias=AliasChoices("image_height", "height"))
-    matrix: list[float] = Field(
-        validation_alias=AliasChoices("camera_matrix", "k"), min_length=9, max_length=9
-    )
-    distortion: tuple[float, ...] = Field(
-        (), validation_alias=AliasChoices("distortion_coefficients", "d")
-    )
-    distortion_model: str = Field("", pattern="(?i)^(plumb_bob|rational_polynomial|)$")
-
-    @field_validator("matrix", "distortion", mode="before")
-    @classmethod
-    def _numbers(cls, value: object) -> object:
-        if isinstance(value, dict):
-            return {str(key).lower(): part for key, part in value.items()}.get("data")
-        return value
-
-
-def read_intrinsics(path: Path, size: tuple[int, int]) -> Intrinsics:
-    """From a camera_info file, or from a bare 3 x 3 matrix for images of `size` (width, height)."""
-    if path.suffix.lower() in (".txt", ".csv"):
-        matrix, distortion = _read_matrix(path), tuple[float, ...]()
-    else:
-        info = validate(_CameraInfo, read_yaml(path), path)
-        matrix, distortion, size = info.matrix, info.distortion, (info.width, info.height)
-    fx, _, cx, _, fy, cy, *last_row = matrix
-    if last_row != [0, 0, 1]:
-        raise InputError(f"{path}: the camera matrix's last row must be 0, 0, 1.")
-    return Intrinsics(*size, fx, fy, cx, cy, distortion)
-
-
-def _read_matrix(path: Path) -> list[float]:
-    text = read_bytes(path, MAX_YAML_BYTES).decode("utf-8-sig", errors="replace")
-    if ";" in text:  # a spreadsheet that separates cells with semicolons writes decimal commas
-        text = text.replace(",", ".")
-    rows = [re.findall(r'[^\s,;"\[\]]+', line.partition("#")[0]) for line in text.splitlines()]
-    words = [word for row in rows if row and not row[0][0].isalpha() for word in row]  # no titles
-    try:
-        return np.array(words, dtype=float).reshape(9).tolist()
-    except ValueError:
-        raise InputError(
-            f"{path} must hold just the 9 numbers of a 3 x 3 camera matrix, as UTF-8 text."
-        ) from None
 
 
 def read_color(path: Path) -> Array:

@@ -13,6 +13,7 @@ from grasp_core.pose import Array, Pose
 
 METRES_PER_UNIT = {"16UC1": 0.001, "mono16": 0.001, "32FC1": 1.0}
 
+SAME_INSTANT_S = 0.01  # between a colour image and its depth; under half a frame at 30 Hz
 _OPENCV_LENSES = ("plumb_bob", "rational_polynomial")
 
 

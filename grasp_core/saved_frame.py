@@ -1,20 +1,15 @@
 """One frame in one file, with all that a detector had when it saw it."""
 
-import io
 import json
-import zipfile
-import zlib
 from dataclasses import asdict
 from pathlib import Path
 
-import numpy as np
-
 from grasp_core.errors import InputError
-from grasp_core.files import read_bytes, write_atomically
+from grasp_core.files import read_arrays
 from grasp_core.frame import Frame, Intrinsics
-from grasp_core.image_files import MAX_IMAGE_BYTES
 from grasp_core.pose import Pose
 from grasp_core.shapes import Volume
+from grasp_core.writing import write_arrays
 
 SUFFIX = ".frame.npz"
 FORMAT = 1
@@ -29,19 +24,13 @@ def write(path: Path, frame: Frame, workspace: Volume) -> None:
         "stamp": frame.stamp,
         "workspace": workspace.model_dump(),
     }
-    content = io.BytesIO()
-    np.savez_compressed(content, rgb=frame.rgb, depth=frame.depth, facts=json.dumps(facts))
-    write_atomically(path, content.getvalue())
+    write_arrays(path, rgb=frame.rgb, depth=frame.depth, facts=json.dumps(facts))
 
 
 def read(path: Path) -> tuple[Frame, Volume]:
     """The frame, and the workspace that it was searched in."""
-    content = io.BytesIO(read_bytes(path, MAX_IMAGE_BYTES))
-    try:
-        with np.load(content) as saved:
-            rgb, depth, facts = saved["rgb"], saved["depth"], json.loads(str(saved["facts"]))
-    except (ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error):
-        raise InputError(f"{path} is cut off, or is no frame that a trial saved.") from None
+    rgb, depth, text = read_arrays(path, "a frame that a trial saved", "rgb", "depth", "facts")
+    facts = json.loads(str(text))
     if facts["format"] > FORMAT:
         raise InputError(f"{path} is from a later version. Upgrade to read it.")
     camera = Intrinsics(

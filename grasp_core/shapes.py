@@ -64,11 +64,16 @@ class Shape(Placement):
         )
 
     @property
+    def radius_and_length(self) -> tuple[float, float]:
+        """Of a round shape, without its caps."""
+        return self.cylinder or self.capsule or (self.sphere or 0.0, 0.0)
+
+    @property
     def half_extents(self) -> Array:
         """Half the edges of the bounding box, in the shape's own frame."""
         if self.box:
             return np.array(self.box) / 2
-        radius, length = self.cylinder or self.capsule or (self.sphere or 0.0, 0.0)
+        radius, length = self.radius_and_length
         return np.array([radius, radius, length / 2 + (0 if self.cylinder else radius)])
 
 

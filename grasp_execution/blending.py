@@ -30,7 +30,8 @@ def blend(first: Move, second: Move, room: float, motion: Motion) -> Move:
         end = (slowed if lifting else free).trajectory.duration
         corner = move.trajectory.between(end - overlap, end)
         hand = free.hands[0 if lifting else -1]
-        if not gate.violation(corner, hand, motion.cell, motion.collisions):
+        gentle = move.trajectory.peak_accelerations().max() <= motion.cell.speed.acceleration
+        if gentle and not gate.violation(corner, hand, motion.cell, motion.collisions):
             return move
     return _overlapped(first, second, 0)
 

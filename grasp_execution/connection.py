@@ -13,7 +13,6 @@ from rclpy.client import Client
 from sensor_msgs.msg import JointState
 from unique_identifier_msgs.msg import UUID
 
-from grasp_core.drivers import ArmDriver
 from grasp_core.errors import FaultError
 from grasp_core.image_messages import seconds
 from grasp_core.pose import Array
@@ -21,7 +20,6 @@ from grasp_ros import names
 from grasp_ros.node import CellNode
 
 START_UP_S = 30.0
-STALE_JOINTS_S = ArmDriver().timeout
 ANSWER_S = 2.0
 
 _FROZEN_CLOCK_S = 4.0

@@ -44,23 +44,30 @@ def check(
     if not problem:
         spans = pairwise([*starts, trajectory.duration])
         parts = [trajectory.between(*span) for span in spans] if changes else [trajectory]
-        found = (violation(*pair, cell, collisions) for pair in zip(parts, hands, strict=True))
-        problem = next(filter(None, found), None)
+        found = (_astray(*pair, cell, collisions) for pair in zip(parts, hands, strict=True))
+        problem = _overdriven(trajectory, cell) or next(filter(None, found), None)
     if problem:
         raise UnsafeTrajectoryError(f"The safety gate refused a trajectory: {problem}.")
 
 
 def violation(trajectory: Trajectory, hand: Hand, cell: Cell, collisions: Collisions) -> str | None:
     """The first limit that a well-formed trajectory breaks, if any."""
-    robot = cell.arm_model
-    if (trajectory.peak_speeds() > robot.speeds * _ROUNDING).any():
+    return _overdriven(trajectory, cell) or _astray(trajectory, hand, cell, collisions)
+
+
+def _overdriven(trajectory: Trajectory, cell: Cell) -> str | None:
+    if (trajectory.peak_speeds() > cell.arm_model.speeds * _ROUNDING).any():
         return "a joint is too fast"
     if trajectory.peak_accelerations().max() > cell.speed.acceleration * _ROUNDING:
         return "a joint accelerates too hard"
+    return None
+
+
+def _astray(trajectory: Trajectory, hand: Hand, cell: Cell, collisions: Collisions) -> str | None:
     if _sample_count(trajectory) > _MAX_SAMPLES:
         return "it is too long to be checked"
     times, path, tool = sweep(trajectory, cell)
-    lower, upper = robot.limits
+    lower, upper = cell.arm_model.limits
     if ((path < lower) | (path > upper)).any():
         return "a joint passes its limit"
     if not cell.allowed.contains(tool).all():
@@ -88,6 +95,20 @@ def sweep(trajectory: Trajectory, cell: Cell) -> tuple[Array, Array, Array]:
     times = (times[:, None] + [0, _INSTANT_S]).ravel()
     path = curve(times)
     return times, path, cell.base_from_tool(path)[:, :3, 3]
+
+
+def tool_speed_of(trajectory: Trajectory, cell: Cell) -> float:
+    times, _, tool = sweep(trajectory, cell)
+    return peak_speed(times, tool)
+
+
+def haste(trajectory: Trajectory, cell: Cell, tool_speed: float) -> float:
+    """The factor by which to slow `trajectory` so that it just keeps to every limit."""
+    return max(
+        (trajectory.peak_speeds() / cell.arm_model.speeds).max(),
+        np.sqrt(trajectory.peak_accelerations().max() / cell.speed.acceleration),
+        tool_speed_of(trajectory, cell) / tool_speed,
+    )
 
 
 def peak_speed(times: Array, positions: Array) -> float:

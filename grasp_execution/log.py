@@ -7,9 +7,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
-from tempfile import mkdtemp
 from typing import Any, Protocol
 
 from PIL import Image
@@ -17,11 +15,12 @@ from PIL import Image
 from grasp_core import saved_frame
 from grasp_core.cell import Cell
 from grasp_core.errors import InputError
-from grasp_core.files import write_atomically
 from grasp_core.frame import Frame
 from grasp_core.grasp import Grasp
 from grasp_core.pose import Array
 from grasp_core.protocols import Verdict
+from grasp_core.tables import as_cell
+from grasp_core.writing import write_atomically
 from grasp_execution.pick import Outcome
 from grasp_execution.planners import planner_name
 from grasp_execution.rates import Tally
@@ -60,20 +59,6 @@ class Recorder(Protocol):
     def add_attempt(self, attempt: Attempt, picture: Array) -> None: ...
 
     def end_scene(self, result: SceneResult) -> None: ...
-
-
-def claim_folder(out: Path | None) -> Path:
-    """A folder for one run: `out` if it is new or empty, or else a new one under runs/."""
-    try:
-        if out is None:
-            Path("runs").mkdir(exist_ok=True)
-            out = Path(mkdtemp(prefix=f"{datetime.now():%Y%m%d-%H%M%S}-", dir="runs"))
-        out.mkdir(parents=True, exist_ok=True)
-        if any(out.iterdir()):
-            raise InputError(f"{out} is not empty, and nothing is overwritten. Name another.")
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {error.filename}: {error.strerror}.") from None
-    return out.resolve()
 
 
 def read_summary(folder: Path) -> dict[str, Any]:
@@ -197,13 +182,3 @@ class TrialLog:
 def _write_json(path: Path, content: dict[str, Any]) -> None:
     text = json.dumps({"format_version": FORMAT_VERSION, **content}, indent=2)
     write_atomically(path, text.encode() + b"\n")
-
-
-def as_cell(value: object) -> object:
-    """What to write into a table."""
-    if isinstance(value, float):
-        return f"{value:.6f}"
-    # A spreadsheet would run text that starts like a formula, such as a mesh file's name.
-    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
-        return f"'{value}"
-    return value

@@ -31,7 +31,7 @@ def placed(pose: Pose) -> dict[str, Any]:
 
 
 def add_shape(body: mujoco.MjsBody, shape: Shape, part: Part, hits: Part, **options: Any) -> Any:
-    radius, length = shape.cylinder or shape.capsule or (shape.sphere or 0.0, 0.0)
+    radius, length = shape.radius_and_length
     return body.add_geom(
         type=getattr(mujoco.mjtGeom, f"mjGEOM_{shape.kind.upper()}"),
         size=shape.half_extents if shape.box else [radius, length / 2, 0],

@@ -63,11 +63,15 @@ class Motion:
     def run(self, move: Move) -> None:
         if self.cell.dry_run:
             raise UnreachableError("This is a dry run, so nothing moves.")
-        hand, *later = move.hands
-        changes = list(zip(move.changes, later, strict=True))
-        gate.check(move.trajectory, self.joints(), hand, self.cell, self.collisions, changes)
+        self.check(move, self.joints())
         self._arm.execute(move.trajectory)
         self.arrived_at = self._clock()
+
+    def check(self, move: Move, joints: Array) -> None:
+        """Raises UnsafeTrajectoryError unless the gate lets an arm at `joints` make the move."""
+        hand, *later = move.hands
+        changes = list(zip(move.changes, later, strict=True))
+        gate.check(move.trajectory, joints, hand, self.cell, self.collisions, changes)
 
     def move_to(self, goal: Pose) -> None:
         """Takes the empty tool to a base-frame pose."""

@@ -5,13 +5,14 @@ from pathlib import Path
 
 from grasp_execution.arms import connect_arm
 from grasp_execution.connection import Connection
-from grasp_execution.dry_run import PlanDisplay, rehearse
+from grasp_execution.dry_run import rehearse
 from grasp_execution.goals import GoalServer
 from grasp_execution.grippers import connect_gripper
 from grasp_execution.log import TrialLog
 from grasp_execution.motion import Motion
 from grasp_execution.operator import Operator
 from grasp_execution.pick import Pick
+from grasp_execution.plan_display import PlanDisplay
 from grasp_execution.rates import describe
 from grasp_execution.referee import ServiceReferee
 from grasp_execution.sight import TopicSight

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from grasp_core.cell import Cell
-from grasp_core.errors import ArmBlockedError, UnreachableError
+from grasp_core.errors import ArmBlockedError, UnreachableError, UnsafeTrajectoryError
 from grasp_core.grasp import Grasp
 from grasp_core.height_map import HeightMap
 from grasp_core.pose import Pose
@@ -97,7 +97,7 @@ def plan_first_reachable(grasps: Sequence[Grasp], heights: HeightMap, motion: Mo
         for turned in _both_ways(grasp, motion.cell.views[0].pose):
             try:
                 return _plan(turned, heights, motion)
-            except UnreachableError as error:
+            except (UnreachableError, UnsafeTrajectoryError) as error:
                 reasons.append(str(error))
     raise UnreachableError(reasons[0] if reasons else "There is no grasp.")
 
@@ -161,6 +161,8 @@ def _plan(grasp: Grasp, heights: HeightMap, motion: Motion) -> Pick:
     reach = blend(reach, approach, approach_m - _STRAIGHT_M, motion)
     carry = blend(lift, carry, carry_height - pile_top - hanging - _CLEARANCE_M / 4, motion)
     carry = blend(carry, lower, carry_height - cell.bin.max[2] - max(standing, swung), motion)
+    for move in (reach, carry):  # joining moves shifts their points a little
+        motion.check(move, move.trajectory.positions[0])
     return Pick(grasp, reach, carry, lift)
 
 

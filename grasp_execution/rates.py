@@ -17,6 +17,12 @@ def wilson(hits: int, total: int) -> tuple[float, float]:
     return max(0.0, (centre - spread) / scale), min(1.0, (centre + spread) / scale)
 
 
+def in_words(hits: int, total: int) -> str:
+    """With the 95% interval."""
+    low, high = wilson(hits, total)
+    return f"{hits} of {total}, {hits / max(total, 1):.1%} ({100 * low:.1f} to {100 * high:.1f})"
+
+
 @dataclass
 class Tally:
     scenes: int = 0
@@ -46,18 +52,11 @@ def describe(summary: dict[str, Any]) -> str:
     if summary["status"] != "finished":
         return f"{summary['status']}\nLog: {summary['log']}"
 
-    def rate(name: str, hits: str, total: str) -> str:
-        low, high = summary[f"{name}_interval"]
-        return (
-            f"{name.capitalize() + ' rate':<16}{summary[f'{name}_rate']:7.1%}  "
-            f"{summary[hits]} of {summary[total]} {total}, 95% interval {low:.1%} to {high:.1%}"
-        )
-
     return "\n".join(
         [
-            rate("success", "successes", "attempts"),
-            rate("completion", "delivered", "objects"),
-            f"Picks per hour  {summary['picks_per_hour']:7.0f}",
+            f"Success rate     {in_words(summary['successes'], summary['attempts'])}",
+            f"Completion rate  {in_words(summary['delivered'], summary['objects'])}",
+            f"Picks per hour   {summary['picks_per_hour']:.0f}",
             f"Multiple picks {summary['multiple_picks']}, objects lost {summary['lost']}, "
             f"faults {summary['faults']}",
             f"{'Simulated' if summary['simulated'] else 'Real'} cell. Log: {summary['log']}",

@@ -11,8 +11,8 @@ from onnx import helper, numpy_helper
 from torch import Tensor
 
 from grasp_core.errors import GraspError
-from grasp_core.files import write_atomically
 from grasp_core.pose import Array
+from grasp_core.writing import write_atomically
 from grasp_learning.networks import network_class
 from grasp_learning.networks.base import Net
 from grasp_perception.learned.snapshot import STRIDE_PX

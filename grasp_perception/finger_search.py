@@ -90,8 +90,7 @@ def _seeds(heights: HeightMap, targets: Array, limit: int) -> tuple[Array, Array
             break
         block = max(block + 1, int(block * np.sqrt(len(chosen) / limit)))
     rows, columns = rows[chosen], columns[chosen]
-    xy = heights.origin + heights.cell * np.column_stack([columns, rows])
-    return xy, heights.surface[rows, columns]
+    return heights.to_table(columns, rows), heights.surface[rows, columns]
 
 
 def _promising(fits: Array, steps: Array, depths: Array, seeds: int) -> tuple[Array, Array]:

@@ -49,7 +49,7 @@ class Pipeline:
         heights = map_workspace(frame, workspace) if workspace else map_support(frame, self._cup)
         if heights is None:
             return Detection([], {"no support plane": 1})
-        view = View(frame, heights, heights.objects())
+        view = View.of(frame, heights)
         if locate := getattr(self._proposer, "locate", None):
             view = view.with_objects(locate(view))
         return replace(self._grasps_in(view, mask, point), objects=view.objects)

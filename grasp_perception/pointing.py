@@ -22,7 +22,7 @@ def cells_at(view: View, point: tuple[float, float]) -> Array:
     rows, columns = np.nonzero(view.targets)
     misses = np.linalg.norm(view.pixels(view.targets) - point, axis=1)
     seed = int(columns[misses.argmin()]), int(rows[misses.argmin()])
-    place = *(heights.origin + heights.cell * np.array(seed)), heights.surface[seed[::-1]]
+    place = *heights.to_table(*seed), heights.surface[seed[::-1]]
     if misses.min() * heights.table_from_camera.inverse().apply(place)[2] / camera.fx > _MISS_M:
         return np.zeros_like(view.targets)
 

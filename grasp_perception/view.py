@@ -21,6 +21,11 @@ class View:
     targets: Array  # bool, on the height map: the cells that hold something to pick
     objects: Sequence[ObjectPose] = ()  # what a detector of poses has located
 
+    @staticmethod
+    def of(frame: Frame, heights: HeightMap, objects: Sequence[ObjectPose] = ()) -> "View":
+        """With everything on the table as its targets."""
+        return View(frame, heights, heights.objects(), objects)
+
     def with_objects(self, objects: Sequence[ObjectPose]) -> "View":
         """Their shapes fill the holes that metal leaves in the depth."""
         heights, known = self.heights, np.zeros_like(self.heights.surface)
@@ -34,14 +39,13 @@ class View:
         known = cv2.morphologyEx(known, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
         surface, ceiling = np.maximum(heights.surface, known), np.maximum(heights.ceiling, known)
         heights = replace(heights, surface=surface, ceiling=ceiling)
-        return View(self.frame, heights, heights.objects(), objects)
+        return View.of(self.frame, heights, objects)
 
     def pixels(self, cells: Array) -> Array:
         """(n, 2): where the surface of each true cell of a grid shows in the image."""
         heights = self.heights
         rows, columns = np.divmod(np.flatnonzero(cells), cells.shape[1])
-        xy = heights.origin + heights.cell * np.column_stack([columns, rows])
-        points = np.column_stack([xy, heights.surface[cells]])
+        points = np.column_stack([heights.to_table(columns, rows), heights.surface[cells]])
         return self.frame.intrinsics.project(heights.table_from_camera.inverse().apply(points))
 
     def on_targets(self, image: Array) -> Array:

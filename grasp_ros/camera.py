@@ -10,7 +10,7 @@ from sensor_msgs.msg import CameraInfo, Image
 
 from grasp_core.errors import FaultError
 from grasp_core.frame import Frame
-from grasp_core.image_messages import seconds, to_frame
+from grasp_core.image_messages import SAME_INSTANT_S, seconds, to_frame
 from grasp_core.pose import Pose
 from grasp_ros import names
 from grasp_ros.node import CellNode
@@ -18,7 +18,6 @@ from grasp_ros.tf import TransformBuffer
 
 _SEARCH_PERIOD_S = 0.1
 _UNPAIRED_KEPT = 10
-SAME_INSTANT_S = 0.01  # under half a frame at 30 Hz
 
 
 @dataclass(frozen=True)

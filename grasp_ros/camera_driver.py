@@ -1,28 +1,34 @@
 """The topics and frames that realsense-ros gives, for the nodes that take its place."""
 
-import numpy as np
+import os
+
 from sensor_msgs.msg import CameraInfo, Image
 
 from grasp_core.cell import CameraSettings
-from grasp_core.frame import Intrinsics
+from grasp_core.files import config_dir
+from grasp_core.frame import BODY_FROM_OPTICAL, Intrinsics
 from grasp_core.pose import Array, Pose
 from grasp_ros import names
 from grasp_ros.messages import header, image_message, info_message
 from grasp_ros.node import CellNode
 
-_BODY_FROM_OPTICAL = Pose.from_rpy(rpy=(-np.pi / 2, 0, -np.pi / 2))
+
+def allow_large_images() -> None:
+    """Enlarges Fast DDS's shared memory for this process, if called before its first node."""
+    profile = config_dir() / "dds/large_images.xml"
+    os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(profile))
 
 
 def camera_frames(camera: CameraSettings, depth_from_color: Pose) -> list[tuple[str, str, Pose]]:
     """(parent, child, pose), from the pose between the optical frames. Depth sits at the link."""
     prefix = camera.link_frame.removesuffix("_link")
     depth, color = f"{prefix}_depth_frame", f"{prefix}_color_frame"
-    link_from_color = _BODY_FROM_OPTICAL @ depth_from_color @ _BODY_FROM_OPTICAL.inverse()
+    link_from_color = BODY_FROM_OPTICAL @ depth_from_color @ BODY_FROM_OPTICAL.inverse()
     return [
         (camera.link_frame, depth, Pose.identity()),
-        (depth, f"{prefix}_depth_optical_frame", _BODY_FROM_OPTICAL),
+        (depth, f"{prefix}_depth_optical_frame", BODY_FROM_OPTICAL),
         (camera.link_frame, color, link_from_color),
-        (color, camera.optical_frame, _BODY_FROM_OPTICAL),
+        (color, camera.optical_frame, BODY_FROM_OPTICAL),
     ]
 
 

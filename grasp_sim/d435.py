@@ -3,13 +3,13 @@
 import cv2
 import numpy as np
 
-from grasp_core.frame import Intrinsics
+from grasp_core.frame import BODY_FROM_OPTICAL, Intrinsics
 from grasp_core.pose import Array, Pose
 from grasp_core.stereo_shadows import BASELINE_M
 
 INTRINSICS = Intrinsics(width=640, height=480, fx=615.0, fy=615.0, cx=319.5, cy=239.5)
 DEPTH_FROM_COLOR = Pose.from_rpy((-0.015, 0, 0))  # between the optical frames
-LINK_FROM_OPTICAL = Pose.from_rpy(rpy=(-np.pi / 2, 0, -np.pi / 2)) @ DEPTH_FROM_COLOR
+LINK_FROM_OPTICAL = BODY_FROM_OPTICAL @ DEPTH_FROM_COLOR
 
 _STEREO_FOCAL_PX = 424
 _SUBPIXEL_PX = 0.08

@@ -35,7 +35,7 @@ class Solid(Shape):
     def volume(self) -> float:
         if self.box:
             return float(np.prod(self.box))
-        radius, length = self.cylinder or self.capsule or (self.sphere or 0.0, 0.0)
+        radius, length = self.radius_and_length
         ends = 0 if self.cylinder else 4 * radius / 3
         return np.pi * (radius**2 - self.bore**2) * (length + ends)
 

@@ -1,7 +1,6 @@
 """Users' meshes and URDFs, as the convex parts that the physics needs."""
 
 import hashlib
-import io
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -10,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from grasp_core.errors import InputError
-from grasp_core.files import cache_dir, one_line, write_atomically
+from grasp_core.files import cache_dir, one_line, read_arrays
 from grasp_core.pose import Array
+from grasp_core.writing import write_arrays
 from grasp_sim.items import Skin
 
 MESH_SUFFIXES = (".obj", ".stl", ".ply", ".glb", ".off", ".dae")
@@ -112,8 +112,5 @@ def _decompose(mesh: Any) -> list[Array]:
             mcts_nodes=10,
             resolution=1000,
         )
-        content = io.BytesIO()
-        np.savez(content, *(vertices for vertices, _ in parts))
-        write_atomically(kept, content.getvalue())
-    with np.load(kept) as saved:
-        return list(saved.values())
+        write_arrays(kept, **{f"part_{index}": part[0] for index, part in enumerate(parts)})
+    return read_arrays(kept, "convex parts")

@@ -102,7 +102,7 @@ def from_solids(solids: Sequence[Solid], name: str, mass: float, shiny: bool) ->
 def _surface_of(solid: Solid) -> Any:
     from trimesh import creation
 
-    radius, length = solid.cylinder or solid.capsule or (solid.sphere or 0.0, 0.0)
+    radius, length = solid.radius_and_length
     if solid.box:
         mesh = creation.box(solid.box)
     elif solid.cylinder:

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from grasp_bringup.commands.options import AsJson
+
 if TYPE_CHECKING:
     from calibration.solver import Solution
     from calibration.streams import StreamSolution
@@ -26,8 +28,9 @@ def calibrate(
     mount: Annotated[str | None, Option(help="wrist or fixed: where the camera is.")] = None,
     board: Annotated[str | None, Option(metavar="SPEC", help=_SPEC)] = None,
     out: Annotated[
-        Path, Option(help="A .yaml file, an easy_handeye2 .calib file, or a folder.")
-    ] = _DEFAULT_FILE,
+        Path | None,
+        Option(help=f"A .yaml or .calib file, or a folder.  [default: {_DEFAULT_FILE}]"),
+    ] = None,
     refine_intrinsics: Annotated[
         bool, Option("--refine-intrinsics", help="Fit fx, fy, cx, cy, k1 and k2 too.")
     ] = False,
@@ -40,7 +43,7 @@ def calibrate(
     cell: Annotated[str | None, Option(help="With --live: a cell's name or file.")] = None,
     robot: Annotated[str | None, Option(help="With --live: the simulated arm.")] = None,
     seed: Annotated[int | None, Option(help="With --live: the simulation's seed.")] = None,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Finds where the camera is: from a recorded set, from two pose streams, or live."""
     from grasp_core.errors import InputError
@@ -52,7 +55,7 @@ def calibrate(
             raise InputError(
                 "--live keeps the camera's intrinsics. Refine on its samples afterwards."
             )
-        file = None if out == _DEFAULT_FILE else str(_file_for(out))
+        file = str(_file_for(out)) if out else None
         run(
             folder,
             cell,
@@ -63,13 +66,14 @@ def calibrate(
     if folder is None or mount is None:
         raise InputError("Give a recorded DIR and --mount, or --live.")
     from calibration.picture import picture_png
-    from calibration.saved import Calibration, save_calibration, write_keeping_earlier
+    from calibration.saved import Calibration, save_calibration
+    from grasp_core.writing import write_keeping_earlier
 
     solution = _solve(folder, mount, board, refine_intrinsics)
     calibration = Calibration.of(
         solution, base_frame=base_frame, tool_frame=tool_frame, optical_frame=optical_frame
     )
-    out = _file_for(out)
+    out = _file_for(out or _DEFAULT_FILE)
     picture, content = out.with_name(f"{out.stem}_residuals.png"), picture_png(solution)
     if kept := save_calibration(calibration, out):
         print(f"The earlier calibration is kept as {kept}.", file=sys.stderr)
@@ -94,13 +98,13 @@ def calibrate(
 def board(
     spec: Annotated[str, Argument(help=_SPEC)] = "charuco:7x5:0.035:0.025:DICT_4X4_50",
     out: Annotated[Path, Option(help="A .pdf file, or a folder.")] = Path("board.pdf"),
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Writes a calibration board to print at true scale."""
     from calibration.board_images import paper_for, printable_pdf
     from calibration.boards import parse_board
-    from calibration.saved import write_keeping_earlier
     from grasp_core.errors import InputError
+    from grasp_core.writing import write_keeping_earlier
 
     pattern = parse_board(spec)
     out = out / "board.pdf" if out.is_dir() or not out.suffix else out

@@ -13,7 +13,7 @@ from grasp_bringup.graph import Graph
 from grasp_bringup.preflight import check_motion
 from grasp_core.cell import load_cell
 from grasp_core.errors import GraspError
-from grasp_execution.log import claim_folder
+from grasp_core.writing import claim_folder
 
 _GO_AHEAD = "The arm will move around the board. Is the table clear, and everyone out of reach?"
 

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from grasp_bringup.commands.options import AsJson, MixedLayout, TrainingSeed
 from grasp_bringup.progress import progress_bar
 
 
@@ -16,17 +17,17 @@ def collect(
         list[str] | None,
         Option(help="A set or a folder of meshes; repeatable.  [default: procedural]"),
     ] = None,
-    layout: Annotated[str | None, Option(help="As in a trial.  [default: a mix]")] = None,
+    layout: MixedLayout = None,
     gripper: Annotated[str | None, Option(help="A name or a file.  [default: a mix]")] = None,
     weights: Annotated[
         str | None, Option(help="Try mostly what these favour: shipped, a file or a run's folder.")
     ] = None,
     cluster: Annotated[str | None, Option(help="The address of a Dask scheduler.")] = None,
-    seed: Annotated[int, Option(min=0, help="Trials begin at 0, so train on others.")] = 1,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    seed: TrainingSeed = 1,
+    as_json: AsJson = False,
 ) -> None:
     """Try grasps in random simulated piles, and keep their outcomes to train clutternet on."""
-    from grasp_execution.log import claim_folder
+    from grasp_core.writing import claim_folder
     from grasp_learning.synthesis.run import synthesize, workers
     from grasp_learning.synthesis.try_scenes import TryScenes
 

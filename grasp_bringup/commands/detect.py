@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from grasp_bringup.commands.options import AsJson, Target, Weights
+
 if TYPE_CHECKING:
     from grasp_core.frame import Frame
     from grasp_core.shapes import Volume
@@ -26,8 +28,8 @@ def detect(
         list[str] | None, Option(help="For a bag with several: the colour or depth topic.")
     ] = None,
     detector: Annotated[str, Option(help="A name, or module:Class.")] = "clutternet",
-    weights: Annotated[Path | None, Option(help="An ONNX file or a run's folder.")] = None,
-    target: Annotated[str | None, Option(help="For roi and dope: the one class to pick.")] = None,
+    weights: Weights = None,
+    target: Target = None,
     gripper: Annotated[str, Option(help="A name or a file.")] = "robotiq_2f85",
     depth_scale: Annotated[
         float | None, Option(help="Metres per unit.  [default: 0.001, or 1 for floats]")
@@ -39,7 +41,7 @@ def detect(
     out: Annotated[Path | None, Option(help="Draw the five best grasps into this file.")] = None,
     maps: Annotated[Path | None, Option(help="Draw the network's maps into this file.")] = None,
     repeat: Annotated[int, Option(min=1, max=10_000, help="Detect this often, for timing.")] = 1,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Find grasps in one RGB-D frame, in the camera's optical frame."""
     from grasp_core import image_files
@@ -106,12 +108,13 @@ def detect(
 
 def _read_images(color: Path, depth: Path, intrinsics: Path | None, scale: float | None) -> "Frame":
     from grasp_core import Frame, image_files
+    from grasp_core.camera_files import read_intrinsics
     from grasp_core.errors import InputError
 
     if intrinsics is None:
         raise InputError("Images need their camera's --intrinsics.")
     rgb = image_files.read_color(color)
-    camera = image_files.read_intrinsics(intrinsics, (rgb.shape[1], rgb.shape[0]))
+    camera = read_intrinsics(intrinsics, (rgb.shape[1], rgb.shape[0]))
     return Frame(rgb, image_files.read_depth(depth, scale), camera)
 
 

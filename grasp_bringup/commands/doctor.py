@@ -7,13 +7,15 @@ from typing import Annotated
 
 from typer import Exit, Option
 
+from grasp_bringup.commands.options import AsJson, CellName
+
 _MAX_WAIT_S = 60
 
 
 def doctor(
-    cell: Annotated[str | None, Option(help="A cell's name or file.")] = None,
+    cell: CellName = None,
     wait: Annotated[float, Option(help="Seconds that each link has to answer.")] = 5.0,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Check each link of a cell, and say how to mend the first broken one. Nothing moves."""
     from grasp_bringup.doctor import examine

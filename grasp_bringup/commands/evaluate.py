@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from grasp_bringup.commands.options import AsJson, Weights
 from grasp_bringup.commands.train import require_torch
 from grasp_bringup.progress import progress_bar
 
@@ -15,7 +16,7 @@ from grasp_bringup.progress import progress_bar
 def evaluate(
     folder: Annotated[Path, Argument(help="Cornell, Jacquard, VOC, synthetic images or tries.")],
     detector: Annotated[str, Option(help="clutternet, ppm, centernet, roi, dope or parcel.")],
-    weights: Annotated[Path | None, Option(help="An ONNX file or a run's folder.")] = None,
+    weights: Weights = None,
     split: Annotated[str | None, Option(help="Score five folds too: by object or image.")] = None,
     fold: Annotated[int | None, Option(help="Score only this fold, 0 to 4.")] = None,
     depth: Annotated[bool, Option(help="Use the images' depth, where they have any.")] = True,
@@ -25,11 +26,11 @@ def evaluate(
     ] = True,
     out: Annotated[Path | None, Option(help="A new folder for the plot and the misses.")] = None,
     grad_cam: Annotated[bool, Option("--grad-cam", help="Draw attention there too.")] = False,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Score a learned detector on labelled data: its rectangles, boxes, poses or chances."""
     from grasp_core.errors import InputError, UnknownNameError
-    from grasp_execution.log import claim_folder
+    from grasp_core.writing import claim_folder
     from grasp_learning import data
     from grasp_learning.evaluation import chances, parcels, poses, report
     from grasp_perception.learned.weights import NETWORKS, load_networks

@@ -7,18 +7,20 @@ from typing import Annotated
 
 from typer import Option
 
+from grasp_bringup.commands.options import CellName
+
 _POLL_S = 0.2
 
 
 def perceive(
-    cell: Annotated[str | None, Option(help="A cell's name or file.")] = None,
+    cell: CellName = None,
     out: Annotated[Path | None, Option(help="For the nodes' output.  [default: in runs/]")] = None,
 ) -> None:
     """Run the camera, the detector and the hand-eye node until Ctrl-C. Nothing moves."""
     from grasp_bringup.graph import Graph
     from grasp_bringup.processes import Processes
     from grasp_core.cell import load_cell
-    from grasp_execution.log import claim_folder
+    from grasp_core.writing import claim_folder
     from grasp_perception.registry import detector_of
 
     loaded = load_cell(cell)

@@ -8,14 +8,16 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from grasp_bringup.commands.options import AsJson, Weights
+
 
 def rectangles(
     color: Annotated[Path, Argument(help="A colour image.")],
     detector: Annotated[str, Option(help="ppm, centernet or roi.")] = "ppm",
-    weights: Annotated[Path | None, Option(help="An ONNX file or a run's folder.")] = None,
+    weights: Weights = None,
     target: Annotated[str | None, Option(help="For roi: the one class to grasp.")] = None,
     out: Annotated[Path | None, Option(help="Draw the five best into this file.")] = None,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Find grasp rectangles, in pixels, from colour alone."""
     from grasp_core.image_files import read_color, write_picture

@@ -6,19 +6,21 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from grasp_bringup.commands.options import AsJson
+
 
 def report(
     folders: Annotated[list[Path], Argument(help="Trial logs, or folders that hold some.")],
     out: Annotated[
         Path | None, Option(help="A new .html file; the .csv goes beside it.  [default: in runs/]")
     ] = None,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Make one self-contained page, and one table, of any number of trials."""
     from grasp_bringup.report.groups import comparisons, group_runs
     from grasp_bringup.report.runs import find_runs
     from grasp_bringup.report.writing import summaries, write_report
-    from grasp_execution.log import claim_folder
+    from grasp_core.writing import claim_folder
 
     groups = group_runs(find_runs(folders))
     page = out or claim_folder(None) / "report.html"

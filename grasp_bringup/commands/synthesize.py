@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from grasp_bringup.commands.options import AsJson, MixedLayout, TrainingSeed
 from grasp_bringup.progress import progress_bar
 
 
@@ -19,14 +20,14 @@ def synthesize(
     symmetry: Annotated[
         list[str] | None, Option(help="Of each single mesh: none, z, z6, 'z x2' and so on.")
     ] = None,
-    layout: Annotated[str | None, Option(help="As in a trial.  [default: a mix]")] = None,
+    layout: MixedLayout = None,
     gripper: Annotated[str, Option(help="A name or a file.")] = "robotiq_2f85",
     grasps: Annotated[bool, Option(help="Try grasps; boxes alone are much quicker.")] = True,
-    seed: Annotated[int, Option(min=0, help="Trials begin at 0, so train on others.")] = 1,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    seed: TrainingSeed = 1,
+    as_json: AsJson = False,
 ) -> None:
     """Render random scenes, labelled with grasps and boxes, workpieces' poses or parcels' faces."""
-    from grasp_execution.log import claim_folder
+    from grasp_core.writing import claim_folder
     from grasp_learning.synthesis import run
     from grasp_learning.synthesis.scenes import Plan
 

@@ -10,6 +10,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from grasp_bringup.commands.options import AsJson
 from grasp_bringup.progress import progress_bar
 
 _NETWORKS = (
@@ -42,7 +43,7 @@ def train(
     half: Annotated[bool, Option(help="Use bfloat16 where the hardware has it.")] = True,
     workers: Annotated[int, Option(min=0, max=64, help="Processes that prepare crops.")] = 0,
     seed: Annotated[int, Option(help="Of the first weights and of every crop.")] = 0,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Train or fine-tune a network, and write its ONNX file."""
     require_torch("Training")

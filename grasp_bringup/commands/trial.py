@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from grasp_bringup.commands.options import AsJson, CellName, Target
 from grasp_bringup.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -26,12 +27,10 @@ def _command(run: Runner, description: str) -> Callable[..., None]:
         n: Annotated[int | None, Option(help="Objects in a scene.  [default: 8]")] = None,
         scenes: Annotated[int | None, Option(help="Number of scenes.  [default: 1]")] = None,
         seed: Annotated[int | None, Option(help="Seed of the scenes.  [default: 0]")] = None,
-        cell: Annotated[str | None, Option(help="A cell's name or file.")] = None,
+        cell: CellName = None,
         detector: Annotated[str | None, Option(help="A name, or module:Class.")] = None,
         weights: Annotated[str | None, Option(help="An ONNX file or a run's folder.")] = None,
-        target: Annotated[
-            str | None, Option(help="For roi and dope: the one class to pick.")
-        ] = None,
+        target: Target = None,
         robot: Annotated[str | None, Option(help="ur5, ma2010 or a file.")] = None,
         gripper: Annotated[str | None, Option(help="A name or a file.")] = None,
         mount: Annotated[str | None, Option(help="The camera's: wrist or fixed.")] = None,
@@ -44,13 +43,13 @@ def _command(run: Runner, description: str) -> Callable[..., None]:
         watch: Annotated[bool, Option("--watch", help="Show the simulation live.")] = False,
         video: Annotated[str | None, Option(help="Film it into a new .mp4 or .webm file.")] = None,
         out: Annotated[Path | None, Option(help="The log's folder.  [default: in runs/]")] = None,
-        as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+        as_json: AsJson = False,
     ) -> None:
         start = time.monotonic()
         from grasp_bringup.preflight import check_trial
         from grasp_core.cell import load_cell
         from grasp_core.errors import InputError
-        from grasp_execution.log import claim_folder
+        from grasp_core.writing import claim_folder
         from grasp_execution.rates import describe
 
         overrides: dict[str, Any] = {"n": n, "scenes": scenes, "seed": seed, "detector": detector}

@@ -8,9 +8,9 @@ from grasp_bringup.doctor.findings import BrokenLinkError, Finding
 from grasp_bringup.doctor.visit import Visit
 from grasp_core.errors import InputError
 from grasp_core.frame import Frame
-from grasp_core.image_messages import to_frame
+from grasp_core.image_messages import SAME_INSTANT_S, to_frame
 from grasp_ros import names
-from grasp_ros.camera import SAME_INSTANT_S, ImagePair
+from grasp_ros.camera import ImagePair
 
 _FRAMES_WATCHED = 10
 _AGE_S = (-0.05, 1.0)  # of a frame as it arrives

@@ -46,10 +46,8 @@ def judge_table(cell: Cell, frame: Frame, base_from_camera: Pose) -> Finding:
 
 def _workspace_floor(cell: Cell, frame: Frame, base_from_camera: Pose) -> Array:
     """The pixels that should show it. Their depth has no say, since it is what is in doubt."""
-    lens, origin = frame.intrinsics, base_from_camera.position
-    v, u = np.indices(frame.depth.shape)
-    ray_from_pixel = base_from_camera.rotation @ np.linalg.inv(lens.matrix)
-    rays = np.dstack([u, v, np.ones_like(u)]) @ ray_from_pixel.T
+    origin = base_from_camera.position
+    rays = frame.intrinsics.ray_image() @ base_from_camera.rotation.T
     with np.errstate(divide="ignore", invalid="ignore"):
         reach = (cell.table.max[2] - origin[2]) / rays[..., 2:]
         hits = origin[:2] + reach * rays[..., :2]

@@ -1,6 +1,5 @@
 """The doctor's own node in the cell, and the stack's nodes that it has to start for itself."""
 
-import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -8,10 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
 
-import rclpy
-from rclpy.signals import SignalHandlerOptions
-
 from grasp_bringup.graph import Graph
+from grasp_bringup.guest import as_guest
 from grasp_bringup.processes import Processes
 from grasp_core.cell import Cell
 from grasp_core.errors import FaultError, GraspError
@@ -111,12 +108,5 @@ class Visit:
 @contextmanager
 def visiting(cell: Cell, cell_name: str | None, patience: float) -> Iterator[Visit]:
     graph = Graph(cell, cell_name, {})
-    os.environ.update(graph.environment)
-    with ExitStack() as cleanup:
-        folder = Path(cleanup.enter_context(TemporaryDirectory()))
-        # With the executor's arguments, the doctor hears what the executor would.
-        arguments = ["--ros-args", "--disable-external-lib-logs"]
-        arguments += graph.trial(folder)[-1].ros_arguments
-        rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
-        cleanup.callback(rclpy.try_shutdown)
-        yield Visit(graph, folder, patience, cleanup)
+    with TemporaryDirectory() as folder, as_guest(graph), ExitStack() as cleanup:
+        yield Visit(graph, Path(folder), patience, cleanup)

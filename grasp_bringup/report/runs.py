@@ -1,16 +1,16 @@
 """Reading trial logs back, as they were written or as a spreadsheet saved them again."""
 
-import csv
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import dropwhile, zip_longest
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
 from grasp_core.errors import InputError
-from grasp_core.files import read_bytes, read_json, validate
+from grasp_core.files import AnyCase, read_json, validate
+from grasp_core.tables import as_number, read_rows
 from grasp_execution.log import FORMAT_VERSION
 from grasp_execution.stopwatch import Phase
 
@@ -36,7 +36,7 @@ class Scene(_Row):
 
 
 class Attempt(Correction):
-    outcome: str
+    outcome: Annotated[str, AnyCase]
     delivered: int
     lost: str
     aimed_at: str
@@ -116,27 +116,20 @@ RowT = TypeVar("RowT", bound=_Row)
 
 
 def _read_table(path: Path, kind: type[RowT]) -> list[RowT]:
-    """The header is the first line that begins with `scene`, and what follows that word is the
-    separator."""
-    try:
-        text = read_bytes(path, MAX_TABLE_BYTES).decode("utf-8-sig")
-    except UnicodeError:
-        raise InputError(f"{path} is not UTF-8. Save it as that.") from None
-    lines = io.StringIO(text, newline=None).readlines()
-    bare = (line.lower().replace('"', "").replace(" ", "") for line in lines)
-    heads = ((i, it[5]) for i, it in enumerate(bare) if it[:6] in ("scene,", "scene;", "scene\t"))
-    if (head := next(heads, None)) is None:
-        raise InputError(f"{path} has no header that begins with the column 'scene'.")
-    table = csv.reader(lines[head[0] :], delimiter=head[1], skipinitialspace=True)
-    names, rows = [name.strip().lower() for name in next(table)], []
-    for cells in (cells for cells in table if "".join(cells).strip()):
-        row = {name: _plain(name, it) for name, it in zip(names, cells, strict=False)}
-        rows.append(validate(kind, row, f"{path}, line {head[0] + table.line_num}"))
-    return rows
+    """Its header is the first row with a column `scene`."""
+    rows = dropwhile(
+        lambda row: "scene" not in map(str.lower, row.cells), read_rows(path, MAX_TABLE_BYTES)
+    )
+    if (header := next(rows, None)) is None:
+        raise InputError(f"{path} has no header with the column 'scene'.")
+    names = ["_".join(cell.lower().split()) for cell in header.cells]
+    return [validate(kind, _by_name(names, cells), f"{path}, line {line}") for line, cells in rows]
 
 
-def _plain(column: str, cell: str) -> str:
-    """Without the mark that keeps a formula text, or a spreadsheet's decimal comma."""
-    if column == "score" or column.endswith("_s"):
-        return cell.replace(",", ".").strip()
-    return cell.strip().removeprefix("'")
+def _by_name(names: list[str], cells: list[str]) -> dict[str, object]:
+    """With a spreadsheet's numbers read, and without the mark that keeps a formula text."""
+    row: dict[str, object] = {}
+    for name, cell in zip_longest(names, cells, fillvalue=""):
+        number = as_number(cell) if name in ("score", "success") or name.endswith("_s") else None
+        row[name] = cell.removeprefix("'") if number is None else number
+    return row

@@ -15,7 +15,7 @@ from PIL import Image
 
 from grasp_bringup.report.groups import Group, comparisons
 from grasp_core.errors import InputError
-from grasp_execution.log import as_cell
+from grasp_core.tables import as_cell
 from grasp_execution.stopwatch import Phase
 
 _THUMBNAIL_PX = (320, 240)

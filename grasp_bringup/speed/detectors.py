@@ -1,17 +1,17 @@
 """Frame in to filtered grasps out, from Python."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
+from pathlib import Path
 
-from grasp_bringup.speed import Timing
+from grasp_bringup.speed import Timing, seconds_of
 from grasp_bringup.speed.frames import SIZES, first_frames, resized
 from grasp_core import Frame
 from grasp_core.cell import load_cell
 from grasp_perception import load_detector
 
-OBJECTS = dict.fromkeys(("clutternet", "antipodal", "ppm", "centernet"), "household") | {
+_OBJECTS = dict.fromkeys(("clutternet", "antipodal", "ppm", "centernet"), "household") | {
     "roi": "tools",
     "dope": "pipes",
     "parcel": "parcels",
@@ -21,18 +21,13 @@ OBJECTS = dict.fromkeys(("clutternet", "antipodal", "ppm", "centernet"), "househ
 
 def durations(detect: Callable[[Frame], object], frames: Sequence[Frame]) -> list[float]:
     """Of two rounds, after one that warms it up."""
-    seconds = []
-    for frame in 3 * list(frames):
-        start = time.perf_counter()
-        detect(frame)
-        seconds.append(time.perf_counter() - start)
-    return seconds[len(frames) :]
+    return [seconds_of(partial(detect, frame)) for frame in 3 * list(frames)][len(frames) :]
 
 
-def time_detectors(names: Sequence[str]) -> Iterator[Timing]:
+def timings(_: Path, *names: str) -> Iterator[Timing]:
     frames_of = cache(lambda objects, n: first_frames(load_cell(objects=objects, n=n)))
-    for name in names:
-        cell = load_cell(objects=OBJECTS.get(name, "household"))
+    for name in names or _OBJECTS:
+        cell = load_cell(objects=_OBJECTS.get(name, "household"))
         detect = load_detector(name, cell.gripper, cell.workspace).detect
         most = 12 if cell.layout == "stacked" else 30
         for n, size in ((1, SIZES[1]), *((8, size) for size in SIZES), (most, SIZES[1])):

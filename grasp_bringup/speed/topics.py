@@ -1,24 +1,22 @@
 """Images published at 30 Hz to base-frame grasps received, through the real nodes."""
 
-import os
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-import rclpy
 
 from grasp_bringup.graph import Graph
+from grasp_bringup.guest import as_guest
 from grasp_bringup.processes import Processes
 from grasp_bringup.speed import Timing
 from grasp_bringup.speed.frames import SIZES, first_frames, resized
 from grasp_core import Frame
 from grasp_core.cell import load_cell
 from grasp_core.errors import GraspError
-from grasp_core.files import config_dir
 from grasp_core.image_messages import seconds
 from grasp_ros import names
-from grasp_ros.camera_driver import CameraPublisher, camera_frames
+from grasp_ros.camera_driver import CameraPublisher, allow_large_images, camera_frames
 from grasp_ros.messages import Detection3DArray
 from grasp_ros.node import CellNode
 from grasp_ros.robot_state import RobotState
@@ -30,16 +28,14 @@ _WARM_UP_FRAMES = 30
 _START_UP_ROUNDS = 60
 
 
-def time_topics(folder: Path) -> Iterator[Timing]:
+def timings(folder: Path) -> Iterator[Timing]:
     """This process stands in for the camera, and shares the cores with the nodes."""
     overrides = {"mount": "fixed"}
     graph = Graph(load_cell(None, **overrides), None, overrides)
-    (simulator, *nodes), frames = graph.perception(), first_frames(graph.cell)
+    (_, *nodes), frames = graph.perception(), first_frames(graph.cell)
     with Processes(nodes, graph.environment, folder / "nodes") as processes:
-        profile = {"FASTRTPS_DEFAULT_PROFILES_FILE": str(config_dir() / "dds/large_images.xml")}
-        os.environ.update(graph.environment | profile)
-        rclpy.init(args=["--ros-args", "--disable-external-lib-logs", *simulator.ros_arguments])
-        try:
+        allow_large_images()
+        with as_guest(graph):
             camera = _Camera()
             for size in SIZES:
                 shown = [resized(frame, size) for frame in frames]
@@ -49,8 +45,6 @@ def time_topics(folder: Path) -> Iterator[Timing]:
                 delays = camera.play(shown, _FRAMES)
                 case = f"{size[0]} x {size[1]}, {len(delays)} of {_FRAMES} frames answered"
                 yield Timing.of(names.BASE_GRASPS, case, delays)
-        finally:
-            rclpy.try_shutdown()
 
 
 class _Camera(CellNode):

@@ -6,7 +6,7 @@ from grasp_core.cell import Cell
 from grasp_core.errors import UnsafeTrajectoryError
 from grasp_core.pose import Array
 from grasp_core.trajectory import Trajectory
-from grasp_execution.gate import peak_speed, sweep
+from grasp_execution.gate import haste, tool_speed_of
 
 MAX_POINTS = 200
 PATH_TOLERANCE_RAD = 2e-4  # 0.4 mm at an MA2010's full reach
@@ -21,17 +21,12 @@ def fit(trajectory: Trajectory, start: Array, cell: Cell) -> Trajectory:
 
     It is slowed for as long as moving the points makes it break a limit that it had kept.
     """
-    tool_limit = max(_tool_speed(trajectory, cell), min(cell.speed.approach, cell.speed.tool))
+    tool_limit = max(tool_speed_of(trajectory, cell), min(cell.speed.approach, cell.speed.tool))
     for _ in range(_MAX_ROUNDS):
         ticks = np.ceil(round(trajectory.duration * _TICKS_PER_S, 6))
         trajectory = trajectory.slowed(ticks / _TICKS_PER_S / trajectory.duration)
         fitted = _from(start, _resampled(trajectory))
-        excess = max(
-            (fitted.peak_speeds() / cell.arm_model.speeds).max(),
-            np.sqrt(fitted.peak_accelerations().max() / cell.speed.acceleration),
-            _tool_speed(fitted, cell) / tool_limit,
-        )
-        if excess <= 1:
+        if (excess := haste(fitted, cell, tool_limit)) <= 1:
             return fitted
         trajectory = trajectory.slowed(excess * _HEADROOM)
     raise UnsafeTrajectoryError("A trajectory cannot keep its limits at MotoROS2's milliseconds.")
@@ -65,8 +60,3 @@ def _from(start: Array, trajectory: Trajectory) -> Trajectory:
     shift = _sampled(fading, trajectory.times)
     positions = trajectory.positions + shift.positions
     return Trajectory(trajectory.times, positions, trajectory.velocities + shift.velocities)
-
-
-def _tool_speed(trajectory: Trajectory, cell: Cell) -> float:
-    times, _, tool = sweep(trajectory, cell)
-    return peak_speed(times, tool)

@@ -11,7 +11,7 @@ from grasp_core.cell import Cell
 from grasp_core.errors import UnreachableError
 from grasp_core.pose import Array
 from grasp_core.trajectory import Trajectory
-from grasp_execution.gate import peak_speed, sweep
+from grasp_execution.gate import haste
 
 _GRID_POINTS = 25
 _NUDGE_RAD = 0.01  # a move this short is one cubic: TOPP-RA and MoveIt both fail on tiny ones
@@ -56,13 +56,8 @@ def is_nudge(path: Array) -> bool:
 
 
 def excess(trajectory: Trajectory, cell: Cell, tool_speed: float) -> float:
-    """The factor by which to slow `trajectory` so that it just keeps to every limit."""
-    times, _, tool = sweep(trajectory, cell)
-    return _HEADROOM * max(
-        (trajectory.peak_speeds() / cell.arm_model.speeds).max(),
-        np.sqrt(trajectory.peak_accelerations().max() / cell.speed.acceleration),
-        peak_speed(times, tool) / tool_speed,
-    )
+    """The factor by which to slow `trajectory` so that the gate is sure to pass it."""
+    return _HEADROOM * haste(trajectory, cell, tool_speed)
 
 
 def join(trajectories: list[Trajectory]) -> Trajectory:

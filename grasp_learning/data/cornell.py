@@ -7,9 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from grasp_core.errors import InputError
+from grasp_core.files import read_text
 from grasp_core.pose import Array
 from grasp_core.rectangle import Rectangle
-from grasp_learning.data.label_files import read_lines, read_table, read_text
+from grasp_core.tables import read_data
+from grasp_learning.data.label_files import MAX_LABEL_BYTES, read_table
 
 MAX_CLOUD_BYTES = 50_000_000
 CLOUD_SHAPE = (480, 640)
@@ -41,16 +43,15 @@ def read_grasps(path: Path) -> list[Rectangle]:
 def read_object_ids(path: Path) -> dict[int, str]:
     """The object that each image shows, by the image's number, from a z.txt."""
     ids: dict[int, str] = {}
-    for number, line in read_lines(path):
-        row = re.match(r'(\d{1,18})[\s,;"]+([^\s,;"]+)', line)
-        if row is None:
+    for line, (image, *rest) in read_data(path, MAX_LABEL_BYTES):
+        if not (re.fullmatch(r"\d{1,18}", image) and rest and rest[0]):
             raise InputError(
-                f"{path}, line {number}: {line[:60]!r} is cut off or not an image's number and "
-                "an object's id. Mend or remove the line."
+                f"{path}, line {line}: it is cut off or not an image's number and an object's id. "
+                "Mend or remove the line."
             )
-        if ids.setdefault(int(row[1]), row[2]) != row[2]:
+        if ids.setdefault(int(image), rest[0]) != rest[0]:
             raise InputError(
-                f"{path}, line {number}: image {row[1]} is given a second object. Keep one."
+                f"{path}, line {line}: image {image} is given a second object. Keep one."
             )
     return ids
 

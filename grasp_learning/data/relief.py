@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 from numpy.polynomial.polynomial import polyvander, polyvander2d
 
+from grasp_core.cleaning import nearest_readings
 from grasp_core.errors import InputError
 from grasp_core.pose import Array
 
@@ -23,21 +24,10 @@ def heights_from_depth(depth: Array) -> Array:
 
     The support is the smooth surface that fills most of the image's middle.
     """
-    depth = _filled(depth.astype(np.float32))
-    return _support(depth) - depth
-
-
-def _filled(depth: Array) -> Array:
-    """Each hole takes the nearest reading."""
-    known = np.isfinite(depth) & (depth > 0)
-    if known.all():
-        return depth
-    if not known.any():
+    if not (known := np.isfinite(depth) & (depth > 0)).any():
         raise InputError("The depth image has no readings. Record it again, or remove it.")
-    _, nearest = cv2.distanceTransformWithLabels(
-        (~known).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
-    )
-    return depth[known][nearest.astype(int) - 1]
+    depth, _ = nearest_readings(depth.astype(np.float32), known)
+    return _support(depth) - depth
 
 
 def _support(depth: Array) -> Array:

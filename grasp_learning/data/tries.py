@@ -1,7 +1,5 @@
 """Grasps that were tried in the simulator: what `clutternet` saw of each, and how it went."""
 
-import io
-import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,8 +8,9 @@ import numpy as np
 from numpy.random import Generator
 
 from grasp_core.errors import InputError
-from grasp_core.files import write_atomically
+from grasp_core.files import read_arrays
 from grasp_core.pose import Array
+from grasp_core.writing import write_arrays
 from grasp_learning.data.example import Example
 from grasp_perception.clutter.sections import PLANES, SHAPE
 from grasp_perception.learned.snapshot import Channels
@@ -30,17 +29,12 @@ class Tries:
         return self.sections.nbytes
 
     def write(self, path: Path) -> None:
-        content = io.BytesIO()
-        np.savez_compressed(content, format=FORMAT, sections=self.sections, results=self.results)
-        write_atomically(path, content.getvalue())
+        write_arrays(path, format=FORMAT, sections=self.sections, results=self.results)
 
     @staticmethod
     def read(path: Path) -> "Tries":
-        try:
-            with np.load(path) as saved:
-                version, tries = saved["format"], Tries(saved["sections"], saved["results"])
-        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
-            raise InputError(f"{path} is cut off, or holds no tries. Remove it.") from None
+        version, *arrays = read_arrays(path, "tried grasps", "format", "sections", "results")
+        tries = Tries(*arrays)
         if version > FORMAT or tries.sections.shape != (len(tries.results), len(PLANES), *SHAPE):
             raise InputError(f"{path} is from a later version. Collect it again, or upgrade.")
         return tries

@@ -30,8 +30,7 @@ def view_from_anywhere(world: World, rng: Generator) -> View:
         depth = _blurred(depth, rng.uniform(*_BLUR_PX)) if rng.random() < _BLURRED_SHARE else depth
     error = Pose.from_rpy(rng.normal(0, _CALIBRATION_M, 3), rng.normal(0, _CALIBRATION_RAD, 3))
     frame = Frame(rgb, depth, d435.INTRINSICS, base_from_camera @ error)
-    heights = map_workspace(frame, world.cell.workspace)
-    return View(frame, heights, heights.objects())
+    return View.of(frame, map_workspace(frame, world.cell.workspace))
 
 
 def _blurred(depth: Array, deviation: float) -> Array:

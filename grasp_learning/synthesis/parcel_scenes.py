@@ -15,6 +15,7 @@ from grasp_core.errors import InputError
 from grasp_core.pose import Array, Pose
 from grasp_learning.data.photo_labels import ParcelLabel
 from grasp_learning.synthesis import photos
+from grasp_learning.synthesis.recipe import on_table
 from grasp_sim import cartons, procedural
 from grasp_sim.bodies import Body
 from grasp_sim.d435 import INTRINSICS
@@ -73,7 +74,7 @@ class ParcelScenes:
                 if kind == "pallet":
                     _palletise(replace(stage, bodies=parcels))
                 elif kind == "stack" and rng.random() < 0.6:
-                    present = [body for body in parcels if cell.workspace.contains(body.center)]
+                    present = [body for body in parcels if body in on_table(world)]
                     max(present or parcels, key=lambda body: body.center[2]).put_away()
         return counts
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image
 
-from grasp_core.files import write_atomically
 from grasp_core.pose import Array, Pose
+from grasp_core.writing import write_atomically
 from grasp_learning.data import photo_labels
 from grasp_learning.synthesis import appearance, darkroom
 from grasp_sim.bodies import Body

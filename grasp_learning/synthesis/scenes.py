@@ -4,13 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
 
-from grasp_core.cell import Cell, load_cell
+from grasp_core.cell import Cell
 from grasp_core.errors import InputError
 from grasp_core.frame import Frame
 from grasp_core.height_map import map_workspace
@@ -18,6 +17,7 @@ from grasp_core.pose import Array
 from grasp_learning.data.example import Box
 from grasp_learning.synthesis import appearance
 from grasp_learning.synthesis.labels import GraspLabeller, footprint
+from grasp_learning.synthesis.recipe import draw_cell, draw_name, on_table, take_away
 from grasp_learning.synthesis.writing import Picture, write
 from grasp_perception.learned.overhead import Overhead
 from grasp_perception.learned.snapshot import Snapshot
@@ -29,12 +29,10 @@ from grasp_sim.objects import draw_items
 from grasp_sim.world import World
 
 _LAYOUT_SHARES = {"pile": 0.7, "scatter": 0.2, "packed": 0.1}
-_OBJECTS = (5, 10)  # from, to
 _MAX_APART = 7  # objects that fit on the table without touching
 _MAX_STRANGERS = 2  # procedural objects among a set's, which are of no class
-_SLIPPERY = {"pad_friction": (0.5, 0.6)}  # so that a label holds at any friction
+_FRICTION = (0.5, 0.6)  # low, so that a label holds at any
 _MIN_VISIBLE_SHARE = 0.2  # of an object's box; about a third of the object
-_SETTLING_S = 0.5
 _NUMBERS_PER_SCENE = 10  # a scene gives five pictures at most
 
 
@@ -50,11 +48,14 @@ class Plan:
 
     def cell(self, scene: int) -> Cell:
         rng = np.random.default_rng([self.seed, scene, 3])
-        layout = self.layout or str(rng.choice([*_LAYOUT_SHARES], p=[*_LAYOUT_SHARES.values()]))
-        n = int(rng.integers(*_OBJECTS, endpoint=True))
-        cell = _cell(self.objects[scene % len(self.objects)], self.gripper, layout)
-        n = n if cell.layout == "pile" else min(n, _MAX_APART)
-        return cell.model_copy(update={"n": n, "seed": self.seed})
+        layout = self.layout or draw_name(_LAYOUT_SHARES, rng)
+        objects = self.objects[scene % len(self.objects)]
+        cell = draw_cell(objects, self.gripper, layout, _FRICTION, self.seed, rng)
+        return (
+            cell
+            if cell.layout == "pile"
+            else cell.model_copy(update={"n": min(cell.n, _MAX_APART)})
+        )
 
     def check(self) -> None:
         for scene in range(len(self.objects)):
@@ -78,13 +79,6 @@ class Plan:
         return counts
 
 
-@cache
-def _cell(objects: str, gripper: str, layout: str) -> Cell:
-    return load_cell(
-        objects=objects, gripper=gripper, layout=layout, mount="fixed", simulation=_SLIPPERY
-    )
-
-
 def pictures_of(plan: Plan, scene: int) -> Iterator[Picture]:
     cell, rng = plan.cell(scene), np.random.default_rng([plan.seed, scene, 4])
     items = draw_items(cell, scene)
@@ -96,14 +90,10 @@ def pictures_of(plan: Plan, scene: int) -> Iterator[Picture]:
         return
     with closing(world):
         labeller = GraspLabeller(world) if plan.with_grasps else None
-        while present := [body for body in world.bodies if cell.workspace.contains(body.center)]:
+        while present := on_table(world):
             yield _picture(world, present, labeller, rng)
             present.sort(key=lambda body: -body.center[2])
-            for body in present[: rng.integers(2, 4)]:
-                body.put_away()
-            for body in present:
-                body.wake()
-            world.wait(_SETTLING_S)
+            take_away(world, present[: rng.integers(2, 4)])
 
 
 def _picture(
@@ -115,8 +105,7 @@ def _picture(
 
     def view_of(color: Array, metres: Array) -> View:
         frame = Frame(color, metres, INTRINSICS, base_from_camera)
-        heights = map_workspace(frame, world.cell.workspace)
-        return View(frame, heights, heights.objects())
+        return View.of(frame, map_workspace(frame, world.cell.workspace))
 
     noisy_rgb, depth_mm = world.measure(rgb, depth, geoms)
     measured, truth = view_of(noisy_rgb, depth_mm / 1000), view_of(rgb, depth)

@@ -10,13 +10,15 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 
-from grasp_core.cell import Cell, load_cell
+from grasp_core.cell import Cell
 from grasp_core.errors import InputError, UnreachableError
 from grasp_core.grasp import Grasp, lift
+from grasp_core.gripper import load_gripper
 from grasp_core.pose import Array, Pose
 from grasp_execution.model import Part
 from grasp_learning.data.tries import SUFFIX, Tries
 from grasp_learning.synthesis.depth_views import view_from_anywhere
+from grasp_learning.synthesis.recipe import draw_cell, draw_name, on_table, take_away
 from grasp_perception.clutter.offers import OfferSearch
 from grasp_perception.clutter.sections import read_sections
 from grasp_perception.clutter.slant import Slant
@@ -30,10 +32,9 @@ from grasp_sim.world import World
 
 _GRIPPER_SHARES = {"robotiq_2f85": 0.76, "pneumatic": 0.12, "robotiq_2f140": 0.12}
 _LAYOUT_SHARES = {"pile": 0.8, "packed": 0.2}
-_OBJECTS = (5, 10)  # from, to
 _SQUEEZE = (0.6, 1.0)  # of each axis of half the scanned objects, which multiplies their shapes
 _PAD_SOFTNESS = (0.2, 1.0)  # times the protocol's torsional and rolling friction
-_SLIPPERY = {"pad_friction": (0.45, 0.9)}
+_FRICTION = (0.45, 0.9)
 _OFFERS = 200
 _UPRIGHT_TRIES, _TILTED_TRIES = 11, 4  # of each state of a scene
 _TILT_RAD = np.radians((12, 45))
@@ -41,7 +42,6 @@ _GUIDED_SHARE = 0.75  # of the tries, where there are weights to choose them
 _GUIDED_SPREAD = 1.0  # of the noise on the network's logits
 _PLACE_ERROR_M = 0.0007
 _TURN_ERROR_RAD = np.radians(1)
-_SETTLING_S = 0.6
 
 
 @dataclass(frozen=True)
@@ -54,11 +54,10 @@ class TryScenes:
 
     def cell(self, scene: int) -> Cell:
         rng = np.random.default_rng([self.seed, scene, 3])
-        gripper = self.gripper or _draw(_GRIPPER_SHARES, rng)
-        layout = self.layout or _draw(_LAYOUT_SHARES, rng)
-        cell = _cell(self.objects[scene % len(self.objects)], gripper, layout)
-        n = int(rng.integers(*_OBJECTS, endpoint=True))
-        return cell.model_copy(update={"n": n, "seed": self.seed})
+        gripper = self.gripper or draw_name(_GRIPPER_SHARES, rng)
+        layout = self.layout or draw_name(_LAYOUT_SHARES, rng)
+        objects = self.objects[scene % len(self.objects)]
+        return draw_cell(objects, gripper, layout, _FRICTION, self.seed, rng)
 
     def check(self) -> None:
         for scene in range(len(self.objects)):
@@ -91,21 +90,10 @@ class TryScenes:
         return Counter(images=2 * len(states), tries=len(tried), lifted=lifted)
 
 
-@cache
-def _cell(objects: str, gripper: str, layout: str) -> Cell:
-    return load_cell(
-        objects=objects, gripper=gripper, layout=layout, mount="fixed", simulation=_SLIPPERY
-    )
-
-
 def _guide(weights: str | None) -> Network | None:
     if weights is None:
         return None
     return load_networks(["clutternet"], None if weights == "shipped" else weights)[0]
-
-
-def _draw(shares: dict[str, float], rng: Generator) -> str:
-    return str(rng.choice([*shares], p=[*shares.values()]))
 
 
 def _varied(item: Item, rng: Generator) -> Item:
@@ -121,15 +109,10 @@ class _Collector:
 
     def clear(self) -> Iterator[list[tuple[Array, Result]]]:
         """The tries of each state. Between two, the topmost objects are taken away."""
-        world, workspace = self._world, self._world.cell.workspace
-        while present := [body for body in world.bodies if workspace.contains(body.center)]:
+        while present := on_table(self._world):
             yield list(self._try_state(share=min(1, 0.3 + len(present) / 5)))
             present.sort(key=lambda body: self._rng.normal(0, 0.015) - body.center[2])
-            for body in present[: self._rng.integers(1, 3)]:
-                body.put_away()
-            for body in present:
-                body.wake()
-            world.wait(_SETTLING_S)
+            take_away(self._world, present[: self._rng.integers(1, 3)])
 
     def _try_state(self, share: float) -> Iterator[tuple[Array, Result]]:
         """Each try's section in the view that it was found in and in another, and its result."""
@@ -176,5 +159,5 @@ class _Collector:
 
 @cache
 def _tools(gripper: str) -> tuple[OfferSearch, GraspFilter]:
-    model = load_cell(gripper=gripper).gripper_model
+    model = load_gripper(gripper)
     return OfferSearch(model), GraspFilter(model)

@@ -9,9 +9,9 @@ import numpy as np
 
 from grasp_core.cell import load_cell
 from grasp_core.errors import InputError
-from grasp_core.files import write_atomically
 from grasp_core.pose import Pose
 from grasp_core.workpiece import Workpiece
+from grasp_core.writing import write_atomically
 from grasp_learning.data.photo_labels import WORKPIECES, PoseLabel, Workpieces
 from grasp_learning.synthesis import photos
 from grasp_sim import procedural

@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 import numpy as np
 from PIL import Image
 
-from grasp_core.files import write_atomically
 from grasp_core.rectangle import Rectangle
+from grasp_core.writing import write_atomically
 from grasp_learning.data.example import Box
 from grasp_perception.learned.snapshot import Snapshot
 

@@ -11,7 +11,7 @@ from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from grasp_core.errors import InputError
-from grasp_core.files import write_atomically
+from grasp_core.writing import write_atomically
 from grasp_learning.training.optimizer import Optimizer
 
 NAME = "checkpoint.safetensors"

@@ -4,13 +4,13 @@ import time
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any, Protocol
 
 import cv2
 import torch
 
 from grasp_core.errors import InputError
+from grasp_core.writing import make_folder
 from grasp_learning.data.feed import Feed, preload
 from grasp_learning.export import export
 from grasp_learning.networks import network_class
@@ -69,11 +69,7 @@ class Run:
         self._loop = Loop(self._net, self._feed, recipe, self._steps, team, settings.half, workers)
         self._state = self._net, self._loop.optimizer, self._identity
         self.history = checkpoint.restore(self._checkpoint, *self._state) if resuming else []
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            TemporaryFile(dir=folder).close()
-        except OSError as error:
-            raise InputError(f"Cannot write in {folder}: {error.strerror}.") from None
+        make_folder(folder)
 
     def finish(self, watcher: Watcher) -> dict[str, Any]:
         """Trains the epochs that are left. The first process keeps the files."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from grasp_core.grasp import Grasp
 from grasp_core.gripper import GripperModel
-from grasp_core.pose import Array, Pose
+from grasp_core.pose import Array
 from grasp_perception.clutter.sections import PADS, SHAPE, read_sections, widths_met
 from grasp_perception.clutter.slant import Slant
 from grasp_perception.finger_room import above_table
@@ -26,13 +26,10 @@ class Offers:
     def grasp(self, index: int, score: float, gripper: GripperModel) -> Grasp:
         """In the camera frame."""
         center, angle, opening, tip = self.candidates[index].columns
-        cos, sin = np.cos(angle), np.sin(angle)
-        pose = Pose(
-            np.array([(cos, sin, 0), (sin, -cos, 0), (0, 0, -1)]),
-            np.array([*center, tip + gripper.face.length / 2]),
+        pose = self.slant.heights.from_above(
+            center, float(tip) + gripper.face.length / 2, float(angle)
         )
-        camera_from_own = self.slant.heights.table_from_camera.inverse()
-        return Grasp(camera_from_own @ pose, float(opening), score, float(self.widths[index]))
+        return Grasp(pose, float(opening), score, float(self.widths[index]))
 
 
 class OfferSearch:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from grasp_core.height_map import MIN_OBJECT_HEIGHT_M, HeightMap
+from grasp_core.cleaning import MIN_OBJECT_HEIGHT_M
+from grasp_core.height_map import HeightMap
 from grasp_core.pose import Array, Pose
 
 _MARGIN_M = 0.07  # mapped around the targets
@@ -56,7 +57,7 @@ class Slant:
     def _turned(self, turn: Array, tilt: float) -> tuple[Array, list[Array]]:
         """The first cell's place, and the grids around the targets, along the turned axes."""
         heights, targets = self.heights, self.targets.view(np.uint8)
-        points = (heights.origin + heights.cell * cv2.findNonZero(targets).reshape(-1, 2)) @ turn.T
+        points = heights.to_table(*cv2.findNonZero(targets).reshape(-1, 2).T) @ turn.T
         low = points.min(axis=0) - _MARGIN_M
         low[0] -= heights.surface[self.targets].max() * np.tan(tilt)  # where their tops' rays land
         size = ((points.max(axis=0) + _MARGIN_M - low) / heights.cell).astype(int).tolist()

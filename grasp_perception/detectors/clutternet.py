@@ -134,7 +134,7 @@ def _tilted_approaches(view: View) -> list[tuple[float, float]]:
     """Tilts and bearings: a ring, and the line of sight to the top, along which no shadow lies."""
     heights = view.heights
     row, column = np.unravel_index((heights.surface * view.targets).argmax(), view.targets.shape)
-    top = *(heights.origin + heights.cell * np.array([column, row])), heights.surface[row, column]
+    top = *heights.to_table(column, row), heights.surface[row, column]
     x, y, z = heights.table_from_camera.position - top
     sight = float(np.clip(np.arctan2(np.hypot(x, y), z), *_SIGHT_TILT_RAD)), np.arctan2(y, x)
     return [sight, *((_TILT_RAD, bearing) for bearing in _BEARINGS_RAD)]

@@ -48,9 +48,7 @@ class Planar:
         camera_from_table, grasps = heights.table_from_camera.inverse(), list[Grasp]()
         while scores.any() and len(grasps) < _MAX_GRASPS:
             row, column = best = np.unravel_index(scores.argmax(), scores.shape)
-            position = np.append(
-                heights.origin + heights.cell * np.array([column, row]), level[best]
-            )
+            position = np.append(heights.to_table(column, row), level[best])
             pose = Pose(_facing(np.array([slope_x[best], slope_y[best], -1])), position)
             grasps.append(Grasp(camera_from_table @ pose, 0.0, float(scores[best])))
             cv2.circle(scores, (int(column), int(row)), round(_APART_M / heights.cell), (0,), -1)

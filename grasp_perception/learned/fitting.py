@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from grasp_core.cleaning import MIN_OBJECT_HEIGHT_M
 from grasp_core.grasp import Detection, Grasp
 from grasp_core.gripper import GripperModel
-from grasp_core.height_map import MIN_OBJECT_HEIGHT_M, HeightMap
-from grasp_core.pose import Array, Pose
+from grasp_core.height_map import HeightMap
+from grasp_core.pose import Array
 from grasp_core.rectangle import Rectangle
 from grasp_perception.distinct import distinct_best
 from grasp_perception.finger_room import LOWEST_TIP_M, STEP_M, FingerRoom, above_table
@@ -64,10 +65,9 @@ class Fitter:
         fits = ~empty & (top - tip >= _MIN_HOLD_M)
         strong = fits & (score >= self._min_score)
         center = center + ((ahead - behind) / 2 * np.array([np.cos(angle), np.sin(angle)])).T
-        camera_from_table, grasps = heights.table_from_camera.inverse(), []
+        grasps = []
         for i in distinct_best(center, angle, score * strong, _MAX_GRASPS):
-            position = (*center[i], tip[i] + self._gripper.face.length / 2)
-            pose = camera_from_table @ Pose.from_rpy(position, (np.pi, 0, angle[i]))
+            pose = heights.from_above(center[i], tip[i] + self._gripper.face.length / 2, angle[i])
             gap, label = float(ahead[i] + behind[i]), rectangles[i].label
             grasps.append(Grasp(pose, gap, float(score[i]), float(width[i]), label))
         counts = {"nothing between the fingers": empty, "no room for the fingers": ~empty & ~fits}

@@ -5,7 +5,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from grasp_core.height_map import MIN_OBJECT_HEIGHT_M
+from grasp_core.cleaning import MIN_OBJECT_HEIGHT_M
 from grasp_core.pose import Array
 from grasp_perception.learned.snapshot import PIXEL_M, Snapshot
 from grasp_perception.view import View
@@ -22,7 +22,7 @@ class Overhead:
         self.view, heights = view, view.heights
         covered = view.targets if window is None else window
         column, row, columns, rows = cv2.boundingRect(covered.view(np.uint8))
-        middle = heights.origin + heights.cell * np.array([column + columns / 2, row + rows / 2])
+        middle = heights.to_table(column + columns / 2, row + rows / 2)
         size = np.maximum(heights.cell * np.array([columns, rows]) + 2 * _MARGIN_M, _MIN_SIDE_M)
         self.pixel = max(PIXEL_M, float(np.sqrt(size.prod() / _MAX_PIXELS)))
         self._size = tuple(np.rint(size / self.pixel).astype(int).tolist())

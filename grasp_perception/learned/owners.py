@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from grasp_core.height_map import MIN_OBJECT_HEIGHT_M
+from grasp_core.cleaning import MIN_OBJECT_HEIGHT_M
 from grasp_core.pose import Array
 from grasp_core.rectangle import Rectangle
 from grasp_perception.learned.snapshot import Snapshot

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from grasp_core.cleaning import nearest_readings
 from grasp_core.frame import Intrinsics
 from grasp_core.pose import Array
 from grasp_perception.learned.snapshot import PLANES, Channels
@@ -64,9 +65,6 @@ def _relief(depth: Array, size: list[int]) -> Array | int:
     small = cv2.resize(depth.astype(np.float32), size, interpolation=cv2.INTER_NEAREST_EXACT)
     if not (valid := small > 0).any():
         return NEUTRAL
-    _, nearest = cv2.distanceTransformWithLabels(
-        (~valid).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
-    )
-    logs = np.log(small[valid])[np.asarray(nearest, np.int32) - 1]
+    logs = np.log(nearest_readings(small, valid)[0])
     out = cv2.blur(logs, (_SURROUNDINGS_PX,) * 2) - logs
     return NEUTRAL + 127 * out / (np.abs(out) + _HALF_RELIEF)

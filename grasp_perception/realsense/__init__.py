@@ -1,15 +1,12 @@
 """The camera node, for a RealSense or its recording where realsense-ros is not running."""
 
-import os
-
 from grasp_core.errors import InputError
-from grasp_core.files import config_dir
+from grasp_ros.camera_driver import allow_large_images
 from grasp_ros.node import CellNode, run_node
 
 
 def main() -> None:
-    profile = config_dir() / "dds/large_images.xml"
-    os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(profile))
+    allow_large_images()
     run_node(_make_node)
 
 

@@ -22,7 +22,7 @@ def to_intrinsics(lens: rs.intrinsics) -> Intrinsics:
     """
     pinhole = Intrinsics(lens.width, lens.height, lens.fx, lens.fy, lens.ppx, lens.ppy)
     u, v = (np.linspace(0, size - 1, _SAMPLES) for size in (lens.width, lens.height))
-    rays = pinhole_rays(pinhole, u, v).reshape(-1, 3)
+    rays = pinhole.rays(np.dstack(np.meshgrid(u, v)))
     straight = pinhole.project(rays)
     bent = np.array([rs.rs2_project_point_to_pixel(lens, ray) for ray in rays.tolist()])
     if np.abs(bent - straight).max() < _NEGLIGIBLE_PX:
@@ -47,19 +47,14 @@ def to_pose(extrinsics: rs.extrinsics) -> Pose:
     return Pose.from_matrix(matrix)
 
 
-def pinhole_rays(camera: Intrinsics, u: Array, v: Array) -> Array:
-    """(len(v), len(u), 3): the points at z = 1 behind a grid of pixels, ignoring distortion."""
-    x, y = np.meshgrid((u - camera.cx) / camera.fx, (v - camera.cy) / camera.fy)
-    return np.dstack([x, y, np.ones_like(x)])
-
-
 class ColorDepth:
     """Aligning moves each reading to its colour pixel but leaves its value, which is along the
     depth sensor's axis. With the sensors 0.7° apart, that is 3 mm off at 0.25 m from the axis."""
 
     def __init__(self, color: Intrinsics, depth_from_color: Pose) -> None:
-        rays = pinhole_rays(color, np.arange(color.width), np.arange(color.height))
-        self._mm_per_m = (1000 / (rays @ depth_from_color.rotation[2])).astype(np.float32)
+        self._mm_per_m = (1000 / (color.ray_image() @ depth_from_color.rotation[2])).astype(
+            np.float32
+        )
         self._offset = np.float32(depth_from_color.position[2])
 
     def millimetres(self, units: Array, metres_per_unit: float) -> Array:

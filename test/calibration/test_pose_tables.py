@@ -57,6 +57,14 @@ def test_a_row_of_units_and_extra_columns_are_passed_over(read):
     np.testing.assert_allclose(table.poses, [FIRST], atol=1e-12)
 
 
+def test_a_tum_trajectory_reads_by_its_commented_header(read):
+    table = read(
+        "# ground truth\n# timestamp tx ty tz qw qx qy qz\n7.5 0.1 -0.2\t0.3 0.8 0 0 0.6\n"
+    )
+    assert table.keys == ["7.5"]
+    np.testing.assert_allclose(table.poses, [FIRST], atol=1e-12)
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -76,7 +84,7 @@ def test_a_faulty_table_names_the_cause(read, text, cause):
 
 
 def test_utf16_is_refused_with_the_mend(read):
-    with pytest.raises(InputError, match="Save it as CSV in UTF-8"):
+    with pytest.raises(InputError, match="Save it as UTF-8"):
         read(CLEAN, "utf-16")
 
 

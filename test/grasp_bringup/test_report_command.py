@@ -85,6 +85,7 @@ def test_a_table_that_a_spreadsheet_saved_again_reads_the_same(logs):
     with (table := logs / "b/attempts.csv").open() as file:
         header, *rows = csv.reader(file)
     rows = [[re.sub(r"^(\d+)\.", r"\1,", cell) for cell in row] for row in rows]
+    header, *rows = (row[::-1] for row in (header, *rows))
     with table.open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file, delimiter=";").writerows(
             [["Scene by scene"], [], map(str.title, header), *rows, [""] * 5]

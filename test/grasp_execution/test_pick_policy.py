@@ -13,8 +13,10 @@ from grasp_core.cell import load_cell
 from grasp_core.errors import ArmBlockedError, UnsafeTrajectoryError
 from grasp_core.height_map import map_workspace
 from grasp_core.protocols import Hand
+from grasp_core.trajectory import Trajectory
 from grasp_execution import gate
-from grasp_execution.motion import Motion
+from grasp_execution.blending import blend
+from grasp_execution.motion import Motion, Move
 from grasp_execution.pick import execute, plan_first_reachable
 from grasp_execution.stillness import has_moved
 from grasp_execution.trial import Trial
@@ -57,6 +59,20 @@ def test_a_pick_does_not_stop_at_its_corners_and_is_straight_among_the_objects(p
         assert speeds[30:-30].min() > 0.05
         low = tool[tool[:, 2] < tool[at_object, 2] + 0.038]
         assert np.abs(low[:, :2] - tool[at_object, :2]).max() < 2e-4
+
+
+def test_a_corner_that_begins_just_after_a_point_keeps_to_the_limits(scene):
+    """Of two such points one is dropped, which bends the curve before the corner too."""
+    _, devices = scene
+    motion, joints = Motion(CELL, devices, devices), devices.joints()
+    lower = CELL.views[0].pose.advanced(0.05)
+    descent = motion.plan_straight(joints, lower, Hand(0.05, touching=True))
+    half, wrist = 0.75 * descent.trajectory.duration + 5e-5, np.eye(6)[5]
+    speed = 0.99999 * CELL.speed.acceleration * half
+    angles = joints - np.outer([1, 0.5, 0], speed * half * wrist)
+    turn = Trajectory(half * np.arange(3), angles, np.outer([0, speed, 0], wrist))
+    move = blend(Move(turn, (Hand(0.05),)), descent, np.inf, motion)
+    assert move.trajectory.peak_accelerations().max() <= CELL.speed.acceleration
 
 
 @pytest.mark.parametrize(

@@ -75,7 +75,7 @@ def test_cornell_corners_give_the_same_grasp_however_they_are_saved(tmp_path, te
 
 def test_nested_folders_are_read_in_order_without_their_other_files(tmp_path):
     files = {
-        "z.txt": "0100 26 Remote pcdb_0013\n" * 2 + "123456,7\n",
+        "z.txt": "0100 26 Remote pcdb_0013\n" * 2 + "123456\t7\n",
         "set/02/PCD123456R.JPG": RGB,
         "set/02/PCD123456CPOS.TXT": "",
         "set/01/pcd0100r.png": RGB,

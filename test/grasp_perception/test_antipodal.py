@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from table_scenes import CAMERA, box, frame_of, looking_at_origin
 
 from grasp_core import Frame, image_files
+from grasp_core.camera_files import read_intrinsics
 from grasp_core.grasp import lift
 from grasp_perception import load_detector
 
@@ -75,7 +76,7 @@ def real_frame(folder, index):
         path for path in (folder / "camera_info.yaml", folder / "intrinsics.txt") if path.exists()
     )
     rgb = image_files.read_color(folder / f"color_{index}.jpg")
-    return Frame(rgb, depth, image_files.read_intrinsics(camera, (640, 480)))
+    return Frame(rgb, depth, read_intrinsics(camera, (640, 480)))
 
 
 @pytest.mark.parametrize("index", range(3))

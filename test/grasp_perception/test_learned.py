@@ -14,6 +14,7 @@ from table_scenes import CAMERA, box, frame_of, looking_at_origin
 
 from grasp_bringup.bench import run_scene
 from grasp_core import Frame, image_files
+from grasp_core.camera_files import read_intrinsics
 from grasp_core.cell import load_cell
 from grasp_core.errors import InputError
 from grasp_core.grasp import lift
@@ -105,7 +106,7 @@ def test_a_mask_names_the_target(name):
 @pytest.mark.parametrize("name", NAMES)
 def test_the_best_grasp_on_a_real_pile_is_on_an_object(data, name):
     folder = data / "rgbd/table_overhead"
-    camera = image_files.read_intrinsics(folder / "camera_info.yaml", (640, 480))
+    camera = read_intrinsics(folder / "camera_info.yaml", (640, 480))
     for k in range(3):
         depth = image_files.read_depth(folder / f"depth_{k}.npy")
         frame = Frame(image_files.read_color(folder / f"color_{k}.jpg"), depth, camera)

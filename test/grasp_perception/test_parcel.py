@@ -9,6 +9,7 @@ from simulated_frames import captured, placing, with_depth
 from table_scenes import CAMERA, box, frame_of, looking_at_origin
 
 from grasp_core import Frame, Pose, image_files
+from grasp_core.camera_files import read_intrinsics
 from grasp_core.grasp import lift
 from grasp_perception import load_detector
 from grasp_perception.parcels.faces import fit_face
@@ -143,7 +144,7 @@ def test_no_face_comes_from_a_twisted_outline_or_without_depth():
 
 def test_the_five_best_picks_on_real_cartons_lie_well_inside_five_faces(data):
     folder = data / "rgbd/cartons"
-    camera = image_files.read_intrinsics(folder / "camera_info.yaml", (640, 480))
+    camera = read_intrinsics(folder / "camera_info.yaml", (640, 480))
     rgb, depth = (
         image_files.read_color(folder / "color_0.jpg"),
         image_files.read_depth(folder / "depth_0.png"),

@@ -26,7 +26,7 @@ from grasp_bringup.processes import Processes
 from grasp_core import Pose
 from grasp_core.cell import load_cell
 from grasp_core.files import config_dir
-from grasp_execution.dry_run import PlanDisplay
+from grasp_execution.plan_display import PlanDisplay
 from grasp_ros import messages, names
 from grasp_ros.tf import MissingTransformError, TFMessage, TransformBuffer, tf_message
 from grasp_sim.world import World

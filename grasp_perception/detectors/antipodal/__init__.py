@@ -7,7 +7,7 @@ import numpy as np
 from grasp_core.grasp import Detection, Grasp
 from grasp_core.gripper import GripperModel
 from grasp_core.height_map import HeightMap
-from grasp_core.pose import Array, Pose
+from grasp_core.pose import Array
 from grasp_perception.detectors.antipodal.quality import assess
 from grasp_perception.distinct import distinct_best
 from grasp_perception.finger_search import FingerSearch
@@ -43,13 +43,12 @@ class Antipodal:
         scores, widths, tips = assess(candidates, heights, self._gripper)
         rejected["weak hold"] = int((scores < MIN_SCORE).sum())
 
-        camera_from_table = heights.table_from_camera.inverse()
         grasps = []
         strong = np.where(scores >= MIN_SCORE, scores, 0)
         limit = seeds // _SEEDS_PER_GRASP
         for index in distinct_best(candidates.center, candidates.angle, strong, limit):
-            position = (*candidates.center[index], tips[index] + self._gripper.face.length / 2)
-            pose = camera_from_table @ Pose.from_rpy(position, (np.pi, 0, candidates.angle[index]))
+            height = tips[index] + self._gripper.face.length / 2
+            pose = heights.from_above(candidates.center[index], height, candidates.angle[index])
             opening = float(candidates.opening[index])
             grasps.append(
                 Grasp(pose, opening, float(scores[index]), min(float(widths[index]), opening))

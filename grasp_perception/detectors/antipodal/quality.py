@@ -3,8 +3,9 @@
 import cv2
 import numpy as np
 
+from grasp_core.cleaning import MIN_OBJECT_HEIGHT_M
 from grasp_core.gripper import GripperModel
-from grasp_core.height_map import MIN_OBJECT_HEIGHT_M, HeightMap
+from grasp_core.height_map import HeightMap
 from grasp_core.pose import Array
 from grasp_perception.finger_room import STEP_M, above_table
 from grasp_perception.finger_search import Candidates
