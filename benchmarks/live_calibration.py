@@ -30,7 +30,7 @@ class SimulatedRig:
         self._motion = Motion(world.cell, self._devices, self._devices)
         self.move = self._motion.move_from_anywhere
 
-    def sample(self, patient: bool) -> tuple[Frame, Pose]:
+    def sample(self) -> tuple[Frame, Pose]:
         frame = self._devices.capture()
         links = self._motion.cell.arm_model.base_from_links(self._devices.joints())
         return frame, as_pose(links["tool0"])

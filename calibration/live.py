@@ -33,8 +33,8 @@ _MAX_BLIND_MOVES = 4  # in a row, without seeing the board
 
 
 class Rig(Protocol):
-    def sample(self, patient: bool) -> tuple[Frame, Pose]:
-        """A new frame and `base_from_flange`, at rest. Unless `patient`, motion is refused."""
+    def sample(self) -> tuple[Frame, Pose]:
+        """A new frame and `base_from_flange`, once the arm has come to rest."""
 
     def can_move(self) -> bool: ...
 
@@ -74,7 +74,7 @@ class LiveCalibration:
         return str(result)
 
     def capture(self) -> str:
-        frame, base_from_flange = self._rig.sample(patient=False)
+        frame, base_from_flange = self._rig.sample()
         self._locate(frame)
         recording = self._keep(frame, base_from_flange)
         return f"{len(recording)} samples are in {recording.folder}."
@@ -122,7 +122,7 @@ class LiveCalibration:
             raise InputError("No executor takes goals. Move the arm by hand, and call capture.")
         if cell.mounting.board_view:
             rig.move(cell.mounting.board_view.pose)
-        frame, taught = rig.sample(patient=True)
+        frame, taught = rig.sample()
         camera_from_board = self._locate(frame)
         self._end_set()
         recording, blind = self._keep(frame, taught), 0
@@ -139,7 +139,7 @@ class LiveCalibration:
                 break
             with suppress(UnreachableError):
                 rig.move(pose @ cell.flange_from_tool)
-                frame, base_from_flange = rig.sample(patient=True)
+                frame, base_from_flange = rig.sample()
                 blind = 0 if detect_board(frame.rgb, self._board) else blind + 1
                 if not blind:
                     self._keep(frame, base_from_flange)

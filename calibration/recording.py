@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+from joblib import Parallel, delayed
 from PIL import Image
 
 from calibration.boards import Board
@@ -44,16 +45,19 @@ def read_recording(folder: Path, board: Board) -> tuple[list[Sample], Intrinsics
     files = {path.name: path for path in folder.iterdir()}
     files = {name.lower(): path for name, path in files.items()} | files
     paths = [_image_path(folder, files, name) for name in rows]
-    samples, readable = [], []
-    for path, (name, pose) in zip(paths, rows.items(), strict=True):
+
+    def read(path: Path, name: str) -> tuple[Sample, bool]:
+        """With whether its image could be read."""
         try:
             image = read_color(path)
         except InputError as error:
-            samples.append(Sample(name, pose, None, str(error).rstrip(".")))
-            continue
+            return Sample(name, rows[name], None, str(error).rstrip(".")), False
         _require_size(image, intrinsics, str(path))
-        samples.append(Sample(name, pose, detect_board(image, board)))
-        readable.append(path)
+        return Sample(name, rows[name], detect_board(image, board)), True
+
+    results = Parallel(-1, prefer="threads")(map(delayed(read), paths, rows))
+    samples = [sample for sample, _ in results]
+    readable = [path for path, (_, was_read) in zip(paths, results, strict=True) if was_read]
     if samples and not readable:
         raise InputError(f"No image that {POSES_FILE} names can be read. {samples[0].problem}.")
 

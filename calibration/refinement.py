@@ -157,15 +157,15 @@ class Problem:
             coupling = total[:, entries] * deviations[:, None]
             own = coupling[:, :, entries] * deviations + np.eye(len(entries))
             total -= coupling.swapaxes(1, 2) @ np.linalg.solve(own, coupling)
-        return total[:, kept][:, :, kept]
+        return np.ascontiguousarray(total[:, kept][:, :, kept])
 
 
 def _robust_step(moments: Array, counts: Array, free: Sequence[int]) -> Array:
     """The step that solves the linearised problem, by reweighting the views."""
-    solution = np.append(np.zeros(len(free)), 1)
+    solution, flat = np.append(np.zeros(len(free)), 1), moments.reshape(len(moments), -1)
     for _ in range(_REWEIGHTINGS):
-        errors = _rms(moments @ solution @ solution, counts)
-        total = np.tensordot(1 / (1 + (errors / _loss_width(errors)) ** 2), moments, axes=1)
+        errors = _rms(flat @ np.outer(solution, solution).ravel(), counts)
+        total = (1 / (1 + (errors / _loss_width(errors)) ** 2) @ flat).reshape(moments.shape[1:])
         normal = total[:-1, :-1] + np.diag(1e-12 * np.diag(total)[:-1] + 1e-12)
         solution[:-1] = -np.linalg.solve(normal, total[:-1, -1])
     step = np.zeros(_STEP_SIZE)

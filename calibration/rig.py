@@ -45,12 +45,12 @@ class TopicRig:
             DiagnosticArray, names.GOAL_RESULT, self._on_result, names.RELIABLE
         )
 
-    def sample(self, patient: bool) -> tuple[Frame, Pose]:
+    def sample(self) -> tuple[Frame, Pose]:
         self._feed = self._feed or CameraFeed(self._node, self._transforms, _PAIRS_KEPT)
         self._node.receive(0)
         self._feed.pairs.clear()
         frame, pose = self._next(self._feed, -np.inf)
-        for _ in range(_SETTLING_TRIES if patient else 1):
+        for _ in range(_SETTLING_TRIES):
             before = pose
             frame, pose = self._next(self._feed, frame.stamp + _REST_S)
             shift = np.linalg.norm(pose.position - before.position)

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 from scipy.ndimage import median_filter
-from scipy.signal import correlate, find_peaks
 from scipy.spatial.transform import Rotation, Slerp
 
 from calibration.pose_tables import parse_number, read_pose_table
@@ -70,6 +69,8 @@ def likely_offsets(arm: Stream, camera: Stream) -> list[float]:
     They are the peaks of the correlation of angular speeds, which are the same in any frame on a
     rigid body. A motion that repeats has several.
     """
+    from scipy.signal import correlate, find_peaks  # slow to import, and images do not need it
+
     (first, first_known), (second, second_known) = _speeds(arm), _speeds(camera)
 
     def total(one: Array, other: Array) -> Array:

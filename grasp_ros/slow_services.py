@@ -31,7 +31,7 @@ class SlowServices:
             start_parameter_services=False,
         )
         self._calls: SimpleQueue[tuple[Work, Future[Trigger.Response]]] = SimpleQueue()
-        self._busy = Lock()
+        self._busy, self._wake = Lock(), owner.create_guard_condition(lambda: None).trigger
         for name, work in services.items():
             callback = partial(self._on_call, work)
             node.create_service(Trigger, name, callback, callback_group=ReentrantCallbackGroup())
@@ -71,6 +71,7 @@ class SlowServices:
         try:
             answer: Future[Trigger.Response] = Future()
             self._calls.put((work, answer))
+            self._wake()
             return answer.result()
         finally:
             self._busy.release()
