@@ -6,7 +6,6 @@ filtered grasps; a real frame comes with no pose or workspace.
 """
 
 import os
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -14,25 +13,14 @@ import numpy as np
 import typer
 from peers import GgCnn, GrConvNet
 from peers.detectors import Peer
+from real_frames import real_frames
 
 from grasp_bringup.speed.detectors import durations
 from grasp_bringup.speed.frames import first_frames
 from grasp_core import Frame, image_files
-from grasp_core.camera_files import read_intrinsics
 from grasp_core.cell import load_cell
 from grasp_core.picture import draw_grasps
 from grasp_perception import load_detector
-
-
-def real_frames(*names: str) -> Iterator[Frame]:
-    for folder in (Path(os.environ["GRASP_DATA"]) / "rgbd" / name for name in names):
-        camera = next(folder.glob("camera_info.yaml"), folder / "intrinsics.txt")
-        scale = 1e-4 if folder.name == "tote" else None
-        for color, depth in zip(
-            *(sorted(folder.glob(it)) for it in ("color*", "depth*")), strict=True
-        ):
-            images = image_files.read_color(color), image_files.read_depth(depth, scale)
-            yield Frame(*images, read_intrinsics(camera, (640, 480)))
 
 
 def in_middle(peer: Peer, frame: Frame) -> object:
@@ -40,11 +28,11 @@ def in_middle(peer: Peer, frame: Frame) -> object:
 
 
 def main(sheet: Path) -> None:
-    cell = load_cell()
+    cell, data = load_cell(), Path(os.environ["GRASP_DATA"])
     frames = {
         "simulated piles": first_frames(cell, 20),
-        "real, from above": [*real_frames("table_overhead")],
-        "real, oblique": [*real_frames("table_oblique", "tote")],
+        "real, from above": real_frames(data, "table_overhead"),
+        "real, oblique": real_frames(data, "table_oblique", "tote"),
     }
     rows = {}
     for name in ("clutternet", "antipodal"):
@@ -65,7 +53,7 @@ def main(sheet: Path) -> None:
         )
 
     detect, pad = rows["clutternet"][1], cell.gripper_model.face
-    real = real_frames("table_overhead", "table_oblique", "tote", "cartons")
+    real = real_frames(data, "table_overhead", "table_oblique", "tote", "cartons")
     drawn = [draw_grasps(frame, detect(frame).grasps, pad) for frame in real]
     image_files.write_picture(sheet, np.vstack([np.hstack(drawn[:4]), np.hstack(drawn[4:])]))
 

@@ -117,21 +117,8 @@ def test_the_terminal_confirms_a_pick_and_stops_the_run(tmp_path):
 
 def test_the_benchmark_repeats_by_seed(grasp, tmp_path):
     for out in ("a", "b"):
-        done = grasp(
-            "bench",
-            "clutter",
-            "--planner",
-            "embedded",
-            "--n",
-            4,
-            "--scenes",
-            3,
-            "--seed",
-            5,
-            "--json",
-            "--out",
-            out,
-        )
+        words = f"bench clutter --planner embedded --n 4 --scenes 3 --seed 5 --json --out {out}"
+        done = grasp(*words.split())
         assert json.loads(done.stdout).keys() >= KEYS
     first, second = (
         [

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from real_frames import real_frames
 from table_scenes import CAMERA, box, frame_of, looking_at_origin
 
 from grasp_core import Frame, image_files
-from grasp_core.camera_files import read_intrinsics
 from grasp_core.grasp import lift
 from grasp_perception import load_detector
 
@@ -68,22 +68,11 @@ def test_a_box_wider_than_the_fingers_gets_no_good_grasp():
     assert result.rejected["no room for the fingers"] > 100
 
 
-def real_frame(folder, index):
-    depth = image_files.read_depth(
-        next(folder.glob(f"depth_{index}.*")), 1e-4 if folder.name == "tote" else None
-    )
-    camera = next(
-        path for path in (folder / "camera_info.yaml", folder / "intrinsics.txt") if path.exists()
-    )
-    rgb = image_files.read_color(folder / f"color_{index}.jpg")
-    return Frame(rgb, depth, read_intrinsics(camera, (640, 480)))
-
-
 @pytest.mark.parametrize("index", range(3))
 def test_real_piles_are_grasped_on_the_published_masks(data, index):
     folder = data / "rgbd/table_overhead"
     frame, objects = (
-        real_frame(folder, index),
+        real_frames(data, folder.name)[index],
         image_files.read_mask(folder / f"objects_{index}.png"),
     )
     grasps = DETECTOR.detect(frame).grasps[:5]
@@ -111,7 +100,7 @@ def test_real_piles_are_grasped_on_the_published_masks(data, index):
     ],
 )
 def test_the_best_grasp_in_an_oblique_view_is_on_an_object(data, folder, index, regions):
-    frame = real_frame(data / "rgbd" / folder, index)
+    frame = real_frames(data, folder)[index]
     u, v = frame.intrinsics.project(DETECTOR.detect(frame).grasps[0].pose.position)[0]
     assert any(
         left - 8 < u < right + 8 and top - 8 < v < bottom + 8
@@ -120,6 +109,6 @@ def test_the_best_grasp_in_an_oblique_view_is_on_an_object(data, folder, index, 
 
 
 def test_cartons_too_wide_for_the_fingers_give_no_good_grasp_on_the_floor(data):
-    result = DETECTOR.detect(real_frame(data / "rgbd/cartons", 0))
+    result = DETECTOR.detect(*real_frames(data, "cartons"))
     assert all(grasp.score < 0.02 for grasp in result.grasps)
     assert "no room for the fingers" in result.rejected

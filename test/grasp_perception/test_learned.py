@@ -10,11 +10,11 @@ import onnx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from real_frames import real_frames
 from table_scenes import CAMERA, box, frame_of, looking_at_origin
 
 from grasp_bringup.bench import run_scene
-from grasp_core import Frame, image_files
-from grasp_core.camera_files import read_intrinsics
+from grasp_core import image_files
 from grasp_core.cell import load_cell
 from grasp_core.errors import InputError
 from grasp_core.grasp import lift
@@ -106,12 +106,9 @@ def test_a_mask_names_the_target(name):
 @pytest.mark.parametrize("name", NAMES)
 def test_the_best_grasp_on_a_real_pile_is_on_an_object(data, name):
     folder = data / "rgbd/table_overhead"
-    camera = read_intrinsics(folder / "camera_info.yaml", (640, 480))
-    for k in range(3):
-        depth = image_files.read_depth(folder / f"depth_{k}.npy")
-        frame = Frame(image_files.read_color(folder / f"color_{k}.jpg"), depth, camera)
+    for k, frame in enumerate(real_frames(data, folder.name)):
         best = load_detector(name).detect(frame).grasps[0]
-        u, v = np.rint(camera.project(best.pose.position)[0]).astype(int)
+        u, v = np.rint(frame.intrinsics.project(best.pose.position)[0]).astype(int)
         assert image_files.read_mask(folder / f"objects_{k}.png")[
             v - 3 : v + 4, u - 3 : u + 4
         ].any()

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from real_frames import real_frames
 from simulated_frames import captured, placing, with_depth
 from table_scenes import CAMERA, box, frame_of, looking_at_origin
 
-from grasp_core import Frame, Pose, image_files
-from grasp_core.camera_files import read_intrinsics
+from grasp_core import Pose
 from grasp_core.grasp import lift
 from grasp_perception import load_detector
 from grasp_perception.parcels.faces import fit_face
@@ -143,14 +143,9 @@ def test_no_face_comes_from_a_twisted_outline_or_without_depth():
 
 
 def test_the_five_best_picks_on_real_cartons_lie_well_inside_five_faces(data):
-    folder = data / "rgbd/cartons"
-    camera = read_intrinsics(folder / "camera_info.yaml", (640, 480))
-    rgb, depth = (
-        image_files.read_color(folder / "color_0.jpg"),
-        image_files.read_depth(folder / "depth_0.png"),
-    )
-    grasps = load_detector("parcel", "suction").detect(Frame(rgb, depth, camera)).grasps[:5]
+    (frame,) = real_frames(data, "cartons")
+    grasps = load_detector("parcel", "suction").detect(frame).grasps[:5]
     low, high = np.hsplit(np.array(REAL_FACES), 2)
-    pixels = camera.project([grasp.pose.position for grasp in grasps])
+    pixels = frame.intrinsics.project([grasp.pose.position for grasp in grasps])
     off_middle = np.abs((pixels[:, None] - (low + high) / 2) / (high - low)).max(axis=2)
     assert len(set(off_middle.argmin(axis=1))) == 5 and off_middle.min(axis=1).max() < 0.15

@@ -315,19 +315,19 @@ def test_one_command_calibrates_a_fixed_camera_and_a_trial_then_succeeds(grasp):
     assert np.linalg.norm(found.position - truth.position) < 0.001
     assert np.degrees(found.angle_to(truth)) < 0.1
 
-    bench = (
+    bench = [
         "bench",
         "clutter",
         "--planner",
         "embedded",
         "--n",
-        4,
+        "4",
         "--scenes",
-        4,
+        "4",
         "--calibration",
         "eye.yaml",
         "--json",
-    )
+    ]
     assert json.loads(grasp(*bench, "--mount", "fixed").stdout)["completion_rate"] >= 0.85
     assert "is for a fixed camera" in grasp(*bench).stderr
 
