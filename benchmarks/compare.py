@@ -54,7 +54,9 @@ def median_ms(detect: Callable[[Frame], object], captured: Sequence[Frame]) -> f
 
 
 def main(
-    rows: Annotated[list[str] | None, typer.Argument(help=f"Some of {', '.join(ROWS)}.")] = None,
+    rows: Annotated[
+        list[str] | None, typer.Argument(help=f"{', '.join(ROWS)} or module:Class.")
+    ] = None,
     scenes: int = 50,
     seed: int = 0,
     objects: str = "household",
@@ -62,14 +64,12 @@ def main(
     mount: str = "wrist",
     out: Annotated[Path | None, typer.Option(help="The logs' folder.")] = None,
 ) -> None:
-    if unknown := set(rows or ()) - ROWS.keys():
-        raise typer.BadParameter(f"no row {unknown.pop()!r}; choose from {', '.join(ROWS)}")
+    chosen = {name: ROWS.get(name) or Row(name) for name in rows or ROWS}
     usual = {"objects": objects, "layout": layout, "mount": mount, "scenes": scenes, "seed": seed}
     folder = claim_folder(out)
     print("| Detector | Scenes | Success | Completion | Latency (ms) | Picks per hour |")
     print("|---|---|---|---|---|---|")
-    for name in rows or ROWS:
-        row = ROWS[name]
+    for name, row in chosen.items():
         cell = load_cell(detector=row.detector, planner="embedded", **usual | row.keys)
         latency = median_ms(row.make(cell).detect, first_frames(cell))
         summary = run_benchmark(cell, claim_folder(folder / name), lambda _: None, row.make)

@@ -142,7 +142,7 @@ def _summary(results: list[tuple[Any, Solution | None]]) -> str:
 
 def main() -> None:
     parts = {part.__name__: part for part in (real, speed, coverage, outliers, images)}
-    data = os.environ.get("GRASP_DATA", ROOT.parent / "shared/data")
+    data = os.environ.get("GRASP_DATA", "data")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; all by default")
     parser.add_argument("--seeds", type=int, default=200)

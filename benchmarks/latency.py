@@ -5,9 +5,9 @@ A peer's time is from one crop to rectangles, as its users run it. Ours is from 
 filtered grasps; a real frame comes with no pose or workspace.
 """
 
-import os
 from functools import partial
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import typer
@@ -27,8 +27,8 @@ def in_middle(peer: Peer, frame: Frame) -> object:
     return peer.in_crop(frame.rgb, frame.depth, np.array([320, 240]))
 
 
-def main(sheet: Path) -> None:
-    cell, data = load_cell(), Path(os.environ["GRASP_DATA"])
+def main(sheet: Path, data: Annotated[Path, typer.Option(envvar="GRASP_DATA")]) -> None:
+    cell = load_cell()
     frames = {
         "simulated piles": first_frames(cell, 20),
         "real, from above": real_frames(data, "table_overhead"),

@@ -1,14 +1,14 @@
 """The live calibration, from rendered images, against the truth. It runs without ROS.
 
-Usage: python benchmarks/live_calibration.py [SEEDS]
+Usage: python benchmarks/live_calibration.py [--seeds N]
 """
 
-import sys
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import typer
 from joblib import Parallel, delayed
 
 from calibration.current import current_calibration
@@ -54,7 +54,7 @@ def calibrate(robot: str, mount: str, seed: int) -> tuple[float, ...]:
     return 1000 * shift, np.degrees(turn), 1000 * bounds.position_m, np.degrees(bounds.rotation_rad)
 
 
-def main(seeds: int) -> None:
+def main(seeds: int = 30) -> None:
     for mount in ("wrist", "fixed"):
         runs = (
             delayed(calibrate)(("ur5", "ma2010")[seed % 2], mount, seed) for seed in range(seeds)
@@ -70,4 +70,4 @@ def main(seeds: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 40)
+    typer.run(main)

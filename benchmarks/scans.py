@@ -18,6 +18,7 @@ def main(objects: Path, out: Path) -> None:
         folder = out / ("unseen" if file.stem in unseen else "trained") / file.parent.name
         folder.mkdir(parents=True, exist_ok=True)
         for name in (file.name, f"{file.stem}_collision.obj", f"{file.stem}_visual.obj"):
+            (folder / name).unlink(missing_ok=True)
             (folder / name).symlink_to(file.with_name(name).resolve())
 
 

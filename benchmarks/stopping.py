@@ -15,8 +15,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-# The mock cell counts as a real one, so it keeps out of the domain that real drivers are in.
-os.environ["ROS_DOMAIN_ID"] = os.environ.get("GRASP_MOCK_DOMAIN", str(20 + os.getpid() % 80))
+# The mock cell counts as a real one, so it keeps out of the domain that real drivers are in. Its
+# process runs these lines again, and must come to the same one.
+os.environ["ROS_DOMAIN_ID"] = os.environ.setdefault("GRASP_MOCK_DOMAIN", str(20 + os.getpid() % 80))
 ROOT = Path(__file__).resolve().parents[1]
 sys.path[:0] = [str(ROOT), str(ROOT / "test")]
 

@@ -1,8 +1,8 @@
 """How often `roi`, told to pick one of eight tools, picks that one. The classes take turns."""
 
-import sys
 from collections import Counter
 
+import typer
 from joblib import Parallel, delayed
 
 from grasp_bringup.bench import run_scene
@@ -26,12 +26,11 @@ def picks(layout: str, seed: int, scene: int) -> Counter[str]:
     return counts
 
 
-def main(scenes: int, seed: int) -> None:
+def main(scenes: int = 160, seed: int = 0) -> None:
     for layout in ("scatter", "pile"):
         results = Parallel(-1)(delayed(picks)(layout, seed, scene) for scene in range(scenes))
         print(f"{layout}, {scenes} scenes:", dict(sum(results, Counter[str]()).most_common()))
 
 
 if __name__ == "__main__":
-    arguments = [int(word) for word in sys.argv[1:]]
-    main(*arguments, *(160, 0)[len(arguments) :])
+    typer.run(main)

@@ -1,12 +1,12 @@
 """A whole detector: it grasps each object across the narrow side of the box around it.
 
-PYTHONPATH=examples grasp trial --detector blob_detector:Blobs --layout scatter
+./run grasp trial --detector examples.blob_detector:Blobs --layout scatter
 """
 
 import cv2
 import numpy as np
 
-from grasp_core import Detection, Grasp, Pose
+from grasp_core import Detection, Grasp
 from grasp_core.gripper import GripperModel
 from grasp_perception.view import View
 
@@ -24,9 +24,8 @@ class Blobs:
             angle = np.radians(degrees + (90 if sides[0] > sides[1] else 0))
             width = min(min(sides) * heights.cell, gripper.max_opening)
             tips = max(heights.surface[blob].max() - 0.03, 0.004)
-            x, y = heights.origin + heights.cell * np.array(middle)
-            on_table = Pose.from_rpy((x, y, tips + gripper.face.length / 2), (np.pi, 0, angle))
+            pads = tips + gripper.face.length / 2
+            pose = heights.from_above(heights.to_table(*middle), pads, angle)
             opening = min(width + 0.025, gripper.max_opening)
-            pose = heights.table_from_camera.inverse() @ on_table
             grasps.append(Grasp(pose, opening, score=1 - width / (2 * opening), width=width))
         return Detection(grasps)

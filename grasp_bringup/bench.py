@@ -1,7 +1,8 @@
 """The clutter trial without ROS: the same pick and trial, straight on the simulator."""
 
+import sys
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import closing, redirect_stdout
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -73,9 +74,10 @@ def run_scene(
 ) -> SceneRecord:
     """One trial, on the objects that the seed draws unless `items` are given."""
     cv2.setNumThreads(1)  # scenes run side by side, one to a core
-    detector = make_detector(cell)
     record = SceneRecord()
-    with closing(World(cell, scene, items)) as world:
+    # What a user's detector prints is not the result.
+    with redirect_stdout(sys.stderr), closing(World(cell, scene, items)) as world:
+        detector = make_detector(cell)
         devices = SimulatedDevices(world, current_calibration(cell, LINK_FROM_OPTICAL))
         motion, sight = Motion(cell, devices, devices), DirectSight(devices, detector)
         Trial(motion, sight, devices, devices.clock, record).run(scene)

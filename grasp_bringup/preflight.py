@@ -1,5 +1,8 @@
 """Everything about a run that can be refused before a node starts."""
 
+import sys
+from contextlib import redirect_stdout
+
 import numpy as np
 
 from calibration.current import current_calibration
@@ -29,7 +32,8 @@ def check_trial(cell: Cell) -> None:
 def check_motion(cell: Cell) -> None:
     cell.require_own_file()
     cell.require_live_camera()
-    detector_of(cell)
+    with redirect_stdout(sys.stderr):  # what a user's detector prints is not the result
+        detector_of(cell)
     load_planner(cell, Collisions(cell))
     solver = InverseKinematics(cell)
     try:

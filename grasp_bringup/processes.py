@@ -52,7 +52,10 @@ class Processes:
                 lines = self._log(name).read_text(errors="replace").splitlines()
                 if code == InputError.exit_code and lines:
                     raise InputError(lines[-1])
-                raise GraspError(describe_end(name, code, lines[-1] if lines and code > 0 else ""))
+                last_words = lines[-1] if lines and code > 0 else ""
+                if "Traceback (most recent call last):" in lines:
+                    last_words += f" (traceback in {self._log(name)})"
+                raise GraspError(describe_end(name, code, last_words))
         return self._running[self._nodes[-1].name].returncode == 0
 
     def __exit__(self, *_: object) -> None:

@@ -25,6 +25,8 @@ class Grasp:
     reach: float = 0.0  # how far the object extends from here; 0 if unknown
 
     def __post_init__(self) -> None:
+        if not isinstance(self.pose, Pose):
+            raise InputError("A grasp's pose must be a Pose, such as Pose.from_matrix(matrix).")
         finite = np.isfinite(self.pose.position).all() and np.isfinite(self.pose.rotation).all()
         finite &= 0 <= self.reach < np.inf
         if not (finite and 0 <= self.score <= 1 and 0 <= self.width <= self.opening < np.inf):

@@ -48,6 +48,11 @@ class HeightMap:
     blind: Array  # bool: the table here is outside the image, or in a large hole in the depth
     region: Array  # bool: where objects are to be picked
 
+    def __post_init__(self) -> None:
+        # The filter trusts these after a detector has had them.
+        for grid in (self.origin, self.surface, self.ceiling, self.blind, self.region):
+            grid.setflags(write=False)
+
     def to_grid(self, xy: Array) -> Array:
         """The fractional column and row of points (..., 2)."""
         return (xy - self.origin) / self.cell

@@ -14,7 +14,7 @@ from PIL import Image
 
 from grasp_core import saved_frame
 from grasp_core.cell import Cell
-from grasp_core.errors import InputError
+from grasp_core.errors import GraspError, InputError
 from grasp_core.frame import Frame
 from grasp_core.grasp import Grasp
 from grasp_core.pose import Array
@@ -79,6 +79,7 @@ class TrialLog:
         self._tally, self._start = Tally(), time.monotonic()
         self._last: tuple[Attempt, bool] | None = None  # and whether it now counts as a success
         self._claimed = 0  # deliveries in this scene
+        self._endings: dict[str, dict[str, Any]] = {}
         try:
             (folder / "pictures").mkdir(parents=True)
         except FileExistsError:
@@ -142,6 +143,8 @@ class TrialLog:
 
     def end_scene(self, result: SceneResult) -> None:
         self._append("scenes.csv", [result.scene, self._cell.n, result.ending, result.duration])
+        kind, _, detail = result.ending.partition(": ")
+        self._endings.setdefault(kind, {"scenes": 0, "first": detail})["scenes"] += 1
         self._tally.scenes += 1
         self._tally.cell_s += result.duration
         self.summarise()
@@ -152,13 +155,15 @@ class TrialLog:
         try:
             yield
         except BaseException as error:
-            self.summarise(str(error) or "Interrupted.")
+            reason = str(error) if isinstance(error, GraspError) else repr(error)
+            self.summarise("Interrupted." if isinstance(error, KeyboardInterrupt) else reason)
             raise
 
     def summarise(self, status: str = "unfinished") -> dict[str, Any]:
         """`status` is "finished", or the reason why the run stopped."""
         summary = {
             **self._tally.summary(),
+            "endings": self._endings,
             "wall_s": time.monotonic() - self._start,
             "simulated": self._cell.simulated,
             "status": status,

@@ -59,6 +59,11 @@ def describe(summary: dict[str, Any]) -> str:
             f"Picks per hour   {summary['picks_per_hour']:.0f}",
             f"Multiple picks {summary['multiple_picks']}, objects lost {summary['lost']}, "
             f"faults {summary['faults']}",
+            *(
+                f"{it['scenes']} of {summary['scenes']} scenes ended: {kind}"
+                + (f" ({it['first']})" if it["first"] else "")
+                for kind, it in summary["endings"].items()
+            ),
             f"{'Simulated' if summary['simulated'] else 'Real'} cell. Log: {summary['log']}",
         ]
     )

@@ -8,7 +8,7 @@ from threadpoolctl import ThreadpoolController
 
 from grasp_core.errors import InputError
 from grasp_core.frame import Frame
-from grasp_core.grasp import Detection
+from grasp_core.grasp import Detection, Grasp
 from grasp_core.gripper import GripperModel
 from grasp_core.height_map import map_workspace
 from grasp_core.pose import Array
@@ -69,6 +69,11 @@ class Pipeline:
                 return Detection([], {"nothing at the point": 1})
 
         proposed = self._proposer.propose(view)
+        if not isinstance(proposed, Detection) or not all(
+            isinstance(it, Grasp) for it in proposed.grasps
+        ):
+            name = type(self._proposer).__name__
+            raise InputError(f"{name}.propose must return Detection([Grasp(...), ...]).")
         passed = self._filter.apply(proposed.grasps, view)
         grasps = [replace(grasp, stamp=view.frame.stamp) for grasp in passed.grasps]
         rejected = Counter(proposed.rejected) + Counter(passed.rejected)

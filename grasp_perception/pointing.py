@@ -31,5 +31,5 @@ def cells_at(view: View, point: tuple[float, float]) -> Array:
     )
     barred = np.pad(~(view.targets & (near > 0)), 1).astype(np.uint8)
     flags = 4 | cv2.FLOODFILL_MASK_ONLY | 2 << 8
-    cv2.floodFill(heights.surface, barred, seed, (0,), (_STEP_M,), (_STEP_M,), flags)
+    cv2.floodFill(heights.surface.copy(), barred, seed, (0,), (_STEP_M,), (_STEP_M,), flags)
     return barred[1:-1, 1:-1] == 2

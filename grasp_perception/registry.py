@@ -1,6 +1,7 @@
 """Detectors, by name."""
 
 import re
+import sys
 from importlib.metadata import EntryPoint, entry_points
 from inspect import signature
 from pathlib import Path
@@ -46,6 +47,8 @@ def load_detector(
     place = name if ":" in name else _BUILT_IN.get(name.strip().lower()) or _plug_in(name)
     if not re.fullmatch(r"\w[\w.]*:\w[\w.]*", place):
         raise InputError(f"Name a detector's class as module:Class, not {place!r}.")
+    if ":" in name and (here := str(Path.cwd())) not in sys.path:
+        sys.path.append(here)  # last, so that no file there can replace an installed module
     try:
         proposer = EntryPoint(name, place, ENTRY_POINT_GROUP).load()
     except (ImportError, AttributeError) as error:
@@ -60,6 +63,10 @@ def load_detector(
     options = {key: value for key, value in (("weights", weights), ("target", target)) if value}
     for key in options.keys() - signature(proposer).parameters.keys():
         raise InputError(f"The detector {name!r} takes no {key}. Leave that out, or name another.")
+    try:
+        signature(proposer).bind(model, **options)
+    except TypeError:
+        raise InputError(f"The detector {name!r} needs an __init__(self, gripper).") from None
     return Pipeline(proposer(model, **options), model, workspace)
 
 
@@ -72,5 +79,7 @@ def detector_of(cell: Cell) -> Detector:
 def _plug_in(name: str) -> str:
     plug_ins = {point.name: point.value for point in entry_points(group=ENTRY_POINT_GROUP)}
     if name not in plug_ins:
-        raise UnknownNameError("detector", name, [*_BUILT_IN, *plug_ins])
+        raise UnknownNameError(
+            "detector", name, [*_BUILT_IN, *plug_ins, "your own, as module:Class"]
+        )
     return plug_ins[name]

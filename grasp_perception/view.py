@@ -21,6 +21,9 @@ class View:
     targets: Array  # bool, on the height map: the cells that hold something to pick
     objects: Sequence[ObjectPose] = ()  # what a detector of poses has located
 
+    def __post_init__(self) -> None:
+        self.targets.setflags(write=False)
+
     @staticmethod
     def of(frame: Frame, heights: HeightMap, objects: Sequence[ObjectPose] = ()) -> "View":
         """With everything on the table as its targets."""

@@ -54,7 +54,9 @@ ament_package()
 def provide_interfaces(*packages: str) -> None:
     """Makes these importable. An installed package is always preferred."""
     if find_spec("rclpy") is None:
-        raise GraspError('ROS 2 is not installed. Source Jazzy, or run: pip install ".[portable]"')
+        raise InputError(
+            'ROS 2 is missing. Source Jazzy, or run in the checkout: pip install ".[portable]"'
+        )
     for package in packages:
         # A spawned process inherits the path to a built package, but not its loaded libraries.
         found = find_spec(package)
@@ -117,5 +119,6 @@ def _build(package: Path, files: list[Path], scratch: Path) -> None:
             )
             if done.returncode:
                 raise GraspError(
-                    f"Cannot build {package.name}, which needs g++ and python3-dev. See {log}."
+                    f"Cannot build {package.name}; see {log}. It needs a compiler and Python's "
+                    "headers: sudo apt install g++ python3-dev"
                 )

@@ -3,6 +3,8 @@
 import mujoco
 import numpy as np
 
+from grasp_core.errors import InputError
+from grasp_core.files import one_line
 from grasp_core.pose import Array
 from grasp_sim.d435 import INTRINSICS
 
@@ -28,7 +30,13 @@ def add_camera(spec: mujoco.MjSpec) -> None:
 
 class Renderer:
     def __init__(self, model: mujoco.MjModel) -> None:
-        self._renderer = mujoco.Renderer(model, INTRINSICS.height, INTRINSICS.width)
+        try:
+            self._renderer = mujoco.Renderer(model, INTRINSICS.height, INTRINSICS.width)
+        except Exception as error:  # each OpenGL loader has errors of its own
+            raise InputError(
+                f"Cannot render ({one_line(error)[:200]}). Install Mesa: "
+                "sudo apt install libegl1 libgl1 libgl1-mesa-dri"
+            ) from None
 
     def render(self, data: mujoco.MjData) -> tuple[Array, Array, Array]:
         """RGB, depth in metres, and each pixel's geom (-1 for none)."""

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Context
 
+from grasp_bringup.commands.needs import require_ros
 from grasp_bringup.commands.options import AsJson
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ _SUBJECTS = "Some of start, frames, trials, calibrations, reports and learning. 
 def everything(context: Context, as_json: AsJson = False) -> None:
     """Time every detector, topic, service and command on simulated inputs; or run one part."""
     if context.invoked_subcommand is None:
+        require_ros()
         _show(chain(*map(_time, ("detectors", "topics", "services", "commands"))), as_json)
 
 
@@ -36,11 +38,13 @@ def detectors(
 
 def topics(as_json: AsJson = False) -> None:
     """Time images at 30 Hz to base-frame grasps, through the nodes."""
+    require_ros()
     _show(_time("topics"), as_json)
 
 
 def services(as_json: AsJson = False) -> None:
     """Time the nodes' services, and the executor's goals."""
+    require_ros()
     _show(_time("services"), as_json)
 
 

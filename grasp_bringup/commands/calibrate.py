@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from grasp_bringup.commands.needs import require_ros
 from grasp_bringup.commands.options import AsJson
 
 if TYPE_CHECKING:
@@ -49,6 +50,7 @@ def calibrate(
     from grasp_core.errors import InputError
 
     if live:
+        require_ros()
         from grasp_bringup.commands.calibrate_live import run
 
         if refine_intrinsics:

@@ -2,7 +2,9 @@
 
 import json
 import statistics
+import sys
 import time
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -60,13 +62,14 @@ def detect(
         frame, workspace = _read_recording(color, at, topic or [])
     where = image_files.read_mask(mask) if mask else None
     model = load_gripper(gripper)
-    loaded = load_detector(detector, model, workspace, weights=weights, target=target)
-
     durations = []
-    for _ in range(repeat):
-        start = time.perf_counter()
-        detection = loaded.detect(frame, where, point)
-        durations.append(time.perf_counter() - start)
+    with redirect_stdout(sys.stderr):  # what a user's detector prints is not the result
+        loaded = load_detector(detector, model, workspace, weights=weights, target=target)
+        for _ in range(repeat):
+            start = time.perf_counter()
+            detection = loaded.detect(frame, where, point)
+            durations.append(time.perf_counter() - start)
+
     if out:
         image_files.write_picture(
             out, draw_grasps(frame, detection.grasps, model.face, detection.objects)

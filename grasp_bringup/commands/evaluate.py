@@ -8,8 +8,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from grasp_bringup.commands.needs import require_torch
 from grasp_bringup.commands.options import AsJson, Weights
-from grasp_bringup.commands.train import require_torch
 from grasp_bringup.progress import progress_bar
 
 

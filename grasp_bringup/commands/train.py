@@ -4,12 +4,12 @@ import json
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+from grasp_bringup.commands.needs import require_torch
 from grasp_bringup.commands.options import AsJson
 from grasp_bringup.progress import progress_bar
 
@@ -76,20 +76,13 @@ def train(
         run = Run(settings, out, joined, workers)
         if joined.rank == 0:
             _say(
-                f"{len(run.corpus.examples)} images on {joined.device}; "
+                f"{len(run.corpus.examples)} labelled files on {joined.device}; "
                 f"{run.corpus.skipped} labels skipped; {len(run.history)} epochs done"
             )
         summary = run.finish(_Watcher(update))
     if summary:
         text = "{weights} agrees with torch to {parity:.1g}".format_map(summary)
         print(json.dumps(summary) if as_json else text)
-
-
-def require_torch(job: str) -> None:
-    from grasp_core.errors import InputError
-
-    if not all(map(find_spec, ("torch", "onnx", "safetensors"))):
-        raise InputError(f'{job} needs torch. In the checkout, run: pip install ".[train]"')
 
 
 @dataclass(frozen=True)

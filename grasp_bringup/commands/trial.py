@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from grasp_bringup.commands.needs import require_ros
 from grasp_bringup.commands.options import AsJson, CellName, Target
 from grasp_bringup.progress import progress_bar
 
@@ -62,6 +63,8 @@ def _command(run: Runner, description: str) -> Callable[..., None]:
         attended = loaded.dry_run or loaded.confirm or loaded.watch or loaded.video
         if run is _in_process and (attended or not loaded.simulated):
             raise InputError("A benchmark runs a simulated cell, unattended. Use grasp trial.")
+        if run is _through_ros:
+            require_ros()
         check_trial(loaded)
         folder = claim_folder(out)
         with _progress_bar(loaded) as report:

@@ -22,6 +22,7 @@ _CAUSES = {
     "fault": "protective stop or fault",
 }
 _RESAMPLES = 2000
+_MIN_RESAMPLED = 10  # scenes; fewer would give an interval that is far too narrow
 
 SceneKey = tuple[int, int]  # the seed, and the scene's number
 
@@ -64,6 +65,11 @@ class Group:
     def summary(self) -> dict[str, Any]:
         totals = {key: sum(vars(it)[key] for _, it in self.counts) for key in vars(Tally())}
         return Tally(**totals).summary()
+
+    @property
+    def stops(self) -> list[str]:
+        """Why those runs that did not finish ended."""
+        return [run.status for run in self.runs if run.status != "finished"]
 
     @property
     def causes(self) -> list[tuple[str, int]]:
@@ -115,7 +121,7 @@ def comparisons(groups: Sequence[Group]) -> Iterator[dict[str, Any]]:
         ours, theirs = dict(first.counts), dict(second.counts)
         rest = [it.setup.model_dump(exclude={"seed", *_DETECTOR_KEYS}) for it in (first, second)]
         shared = sorted(ours.keys() & theirs.keys())
-        if first.setup.simulated and rest[0] == rest[1] and len(shared) > 1:
+        if first.setup.simulated and rest[0] == rest[1] and shared:
             pairs = [(ours[key], theirs[key]) for key in shared]
             yield {
                 "first": first.name,
@@ -134,4 +140,6 @@ def _difference(pairs: Sequence[tuple[Tally, Tally]], hits: str, total: str) -> 
     sums = np.tensordot(np.vstack([np.ones(len(pairs)), draws]), counts, axes=1)
     rates = sums[..., 0] / sums[..., 1].clip(min=1)
     measured, *resampled = rates[:, 0] - rates[:, 1]
+    if len(pairs) < _MIN_RESAMPLED:
+        return [float(measured)]
     return [float(measured), *np.quantile(resampled, (0.025, 0.975)).tolist()]

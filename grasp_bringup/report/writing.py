@@ -30,6 +30,7 @@ def summaries(groups: Sequence[Group]) -> list[dict[str, Any]]:
             "name": group.name,
             **group.setup.model_dump(exclude={"seed", "speed", "simulation"}),
         }
+        row["stopped"] = "; ".join(group.stops)
         row["object_set"] = row.pop("objects")
         for key, value in group.summary.items():
             stem = key.removesuffix("_interval")

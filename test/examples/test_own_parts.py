@@ -23,7 +23,7 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
     ids=str,
 )
 def test_each_example_clears_a_table(keys, monkeypatch):
-    monkeypatch.syspath_prepend(EXAMPLES)
+    monkeypatch.chdir(EXAMPLES)
     cell = load_cell(layout="scatter", planner="embedded", n=2, **keys)
     record = run_scene(cell, 0, [block(size=(0.03, 0.08, 0.035))] * 2)
     assert [attempt.verdict.success for attempt, _ in record.attempts] == [True, True]

@@ -42,8 +42,8 @@ def write_log(folder, detector, scenes, cell=CELL, frame=None):
 
 @pytest.fixture
 def logs(tmp_path):
-    write_log(tmp_path / "logs/a", "clutternet", [[True, True]] * 4)
-    write_log(tmp_path / "logs/b", MARKUP, [[True, False, True], [False, False, True]] * 2)
+    write_log(tmp_path / "logs/a", "clutternet", [[True, True]] * 10)
+    write_log(tmp_path / "logs/b", MARKUP, [[True, False, True], [False, False, True]] * 5)
     return tmp_path / "logs"
 
 
@@ -77,7 +77,7 @@ def test_a_browser_shows_every_picture_and_runs_no_name(logs, tmp_path):
     assert "&lt;script&gt;" in shown
     assert [it[:15] for it in re.findall('<img[^>]* src="([^"]*)', shown)] == [
         "data:image/jpeg"
-    ] * 20
+    ] * 50
 
 
 def test_a_table_that_a_spreadsheet_saved_again_reads_the_same(logs):
@@ -94,6 +94,14 @@ def test_a_table_that_a_spreadsheet_saved_again_reads_the_same(logs):
     table.write_text(table.read_text().replace("0,500000", "high", 1))
     with pytest.raises(InputError, match="line 4: score"):
         find_runs([logs])
+
+
+def test_two_scenes_get_no_paired_interval_and_a_stopped_run_says_so(tmp_path):
+    write_log(tmp_path / "a", "ppm", [[True, True]] * 2)
+    write_log(tmp_path / "b", "roi", [[True, False]] * 2).summarise("The link is lost.")
+    groups = group_runs(find_runs([tmp_path]))
+    assert [pair["success"] for pair in comparisons(groups)] == [[0.5]]
+    assert [row["stopped"] for row in summaries(groups)] == ["", "The link is lost."]
 
 
 def test_a_real_cells_corrections_count_and_its_scenes_are_not_paired(tmp_path):

@@ -178,3 +178,34 @@ def test_the_launch_file_fails_when_a_node_dies(tmp_path):
         process.communicate(timeout=60)
     assert process.returncode != 0 and all_gone(family)
     assert "detector node died" in status(tmp_path)
+
+
+@needs_launch
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_no_node_outlives_launch(tmp_path, ending):
+    with background(
+        "scenes:=50", "planner:=embedded", f"out:={tmp_path}", command=LAUNCH
+    ) as process:
+        until(lambda: rows(tmp_path / "attempts.csv"))
+        family = process.children(recursive=True)
+        process.send_signal(ending)
+        process.communicate(timeout=60)
+    assert all_gone(family) and "Interrupted" in status(tmp_path)
+
+
+@needs_launch
+@pytest.mark.skipif(bool(which("rviz2")), reason="RViz is installed")
+def test_asking_for_rviz_without_it_starts_no_node(tmp_path):
+    with background("rviz:=true", f"out:={tmp_path}", command=LAUNCH) as process:
+        stdout, _ = process.communicate(timeout=60)
+    assert process.returncode != 0 and "'rviz2' not found" in stdout
+    assert "process started" not in stdout and not any(tmp_path.iterdir())
+
+
+@needs_launch
+def test_a_launch_prefix_reaches_the_nodes():
+    perception = (*LAUNCH[:-1], "perception.launch.py")
+    with background("--launch-prefix", "env PREFIXED=1", command=perception) as process:
+        until(lambda: any("PREFIXED" in each.environ() for each in process.children()), 60)
+        family = process.children()
+    assert all_gone(family)
