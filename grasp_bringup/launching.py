@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, GroupAction, LogInfo, OpaqueFunction, Shutdown
 from launch.launch_context import LaunchContext
 from launch.launch_description import LaunchDescription
 from launch_ros.actions import Node
@@ -45,6 +45,11 @@ _COMMON = {
     "rviz": "true to start RViz",
     "out": "a new or empty folder for the log or the samples (default: in runs/)",
 }
+
+# ros2 launch passes these options of its own on as arguments.
+_PREFIX_OPTIONS = ("launch-prefix", "launch-prefix-filter")
+# On SIGTERM, and after some errors, launch exits and leaves its nodes running, and the arm moving.
+_END_WITH_LAUNCH = "setpriv --pdeathsig TERM"
 
 Arguments = dict[str, str]
 Start = Callable[[Arguments, dict[str, Any]], tuple[Graph, list[Node]]]
@@ -89,7 +94,7 @@ def _description(start: Start, more: dict[str, str]) -> LaunchDescription:
         file = Path(context.locals.current_launch_file_path).name
         started_directly = any(word.endswith(file) for word in sys.argv)
         for name in (word.partition(":=")[0] for word in context.argv if ":=" in word):
-            if started_directly and name not in declared:
+            if started_directly and name not in (*declared, *_PREFIX_OPTIONS):
                 raise UnknownNameError("launch argument", name, declared)
         arguments = {name: context.launch_configurations[name] for name in declared}
         rviz = _is_true(arguments, "rviz")
@@ -98,7 +103,10 @@ def _description(start: Start, more: dict[str, str]) -> LaunchDescription:
         graph, nodes = start(arguments, overrides)
         context.extend_globals({"grasp_graph": graph})  # its namespace is ours while it lives
         greeting = LogInfo(msg=f"The cell's namespace is {graph.namespace}")
-        return [greeting, *nodes, *([_rviz(graph)] if rviz else [])]
+        # RViz comes first, so that nothing starts if it is not installed.
+        actions = [_rviz(graph), *nodes] if rviz else nodes
+        prefix = f"{_END_WITH_LAUNCH} {context.launch_configurations.get('launch-prefix', '')}"
+        return [greeting, GroupAction(actions, launch_configurations={"launch-prefix": prefix})]
 
     declarations = [
         DeclareLaunchArgument(name, default_value="", description=text)
@@ -147,6 +155,7 @@ def _actions(graph: Graph, nodes: Sequence[NodeSpec], log: Path | None = None) -
         Node(
             package="grasp_bringup",
             executable=node.executable,
+            exec_name=node.executable,
             ros_arguments=node.ros_arguments,
             additional_env=graph.environment,
             output="screen",
@@ -163,6 +172,7 @@ def _rviz(graph: Graph) -> Node:
     return Node(
         package="rviz2",
         executable="rviz2",
+        exec_name="rviz2",
         arguments=["-d", config, "-f", graph.cell.arm_model.base_frame],
         ros_arguments=[*graph.placement(), "-r", f"/{info}:={info}"],
         parameters=[{"use_sim_time": graph.cell.simulated}],
