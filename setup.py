@@ -100,7 +100,7 @@ setup(
         "realsense": ["pyrealsense2>=2.55"],
         "ur": ["ur_rtde>=1.6"],
         "train": ["huggingface_hub>=0.24", "onnx>=1.17", "safetensors>=0.4", "torch>=2.13"],
-        "test": ["hypothesis", "psutil", "pytest", "pytest-xdist"],
+        "test": ["hypothesis", "psutil", "pytest", "pytest-xdist", "setuptools>=70.1"],
         "lint": ["import-linter", "mypy", "ruff"],
     },
     entry_points={

@@ -1,14 +1,13 @@
 """Two moves as one, with the corner between them rounded: the second begins as the first ends."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from grasp_core.trajectory import Trajectory
 from grasp_execution import gate
 from grasp_execution.motion import Motion, Move
 
-_STRETCHES = (1.0, 1.1, 1.2)  # of the straight move, so that the accelerations fit together
+# Of the straight move and of the free one, so that their accelerations and speeds fit together.
+_STRETCHES = ((1.0, 1.0), (1.0, 1.03), (1.1, 1.0), (1.0, 1.08), (1.2, 1.0), (1.0, 1.15))
 _MAX_SHARE = 0.75  # of either move
 _MIN_GAIN_S = 0.02
 _MIN_STEP_S = 1e-4
@@ -21,13 +20,13 @@ def blend(first: Move, second: Move, room: float, motion: Motion) -> Move:
     straight, free = (first, second) if lifting else (second, first)
     longest = _MAX_SHARE * min(first.trajectory.duration, second.trajectory.duration)
     span = min(_time_within(straight, room, lifting, motion), longest)
-    for stretch in _STRETCHES:
-        overlap = stretch * span
-        if overlap - (stretch - 1) * straight.trajectory.duration < _MIN_GAIN_S:
-            break
-        slowed = replace(straight, trajectory=straight.trajectory.slowed(stretch))
-        move = _overlapped(*((slowed, free) if lifting else (free, slowed)), overlap)
-        end = (slowed if lifting else free).trajectory.duration
+    unblended = first.trajectory.duration + second.trajectory.duration
+    for of_straight, of_free in _STRETCHES:
+        slower, overlap = [straight.slowed(of_straight), free.slowed(of_free)], of_straight * span
+        before, after = slower if lifting else reversed(slower)
+        move, end = _overlapped(before, after, overlap), before.trajectory.duration
+        if move.trajectory.duration > unblended - _MIN_GAIN_S:
+            continue
         corner = move.trajectory.between(end - overlap, end)
         hand = free.hands[0 if lifting else -1]
         gentle = move.trajectory.peak_accelerations().max() <= motion.cell.speed.acceleration

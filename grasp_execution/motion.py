@@ -31,6 +31,10 @@ class Move:
     def end(self) -> Array:
         return self.trajectory.end
 
+    def slowed(self, factor: float) -> "Move":
+        changes = tuple(factor * time for time in self.changes)
+        return Move(self.trajectory.slowed(factor), self.hands, changes)
+
 
 class Motion:
     def __init__(

@@ -2,6 +2,9 @@
 
 import numpy as np
 import pytest
+
+pytest.importorskip("torch")
+
 from peers import GgCnn, GrConvNet
 from peers.detectors import Unfiltered
 from table_scenes import box, frame_of, looking_at_origin

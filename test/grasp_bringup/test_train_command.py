@@ -6,6 +6,9 @@ import sys
 
 import numpy as np
 import pytest
+
+pytest.importorskip("torch")
+
 from bar_pictures import write_bars
 from processes import background, until
 from safetensors.numpy import load_file

@@ -61,6 +61,21 @@ def test_a_pick_does_not_stop_at_its_corners_and_is_straight_among_the_objects(p
         assert np.abs(low[:, :2] - tool[at_object, :2]).max() < 2e-4
 
 
+def test_a_slow_cell_rounds_its_corner_too(scene):
+    """Its free move cruises at the tool's limit, so the approach cannot simply be added to it."""
+    _, devices = scene
+    cell = load_cell(planner="embedded", mount="fixed", speed={})
+    motion, above = (
+        Motion(cell, devices, devices),
+        Pose.from_rpy((0.2, 0.1, -0.05)) @ CELL.views[0].pose,
+    )
+    free = motion.plan_free(devices.joints(), above, Hand(0.05))
+    down = motion.plan_straight(free.end, above.advanced(0.1), Hand(0.05, touching=True))
+    move = blend(free, down, 0.06, motion)
+    motion.check(move, devices.joints())
+    assert move.trajectory.duration < free.trajectory.duration + down.trajectory.duration - 0.5
+
+
 def test_a_corner_that_begins_just_after_a_point_keeps_to_the_limits(scene):
     """Of two such points one is dropped, which bends the curve before the corner too."""
     _, devices = scene

@@ -6,7 +6,6 @@ import sys
 from dataclasses import replace
 
 import numpy as np
-import onnx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -145,6 +144,7 @@ def test_detection_imports_no_torch_and_starts_no_telemetry(tmp_path):
 
 def test_what_cannot_work_is_refused_at_the_start(tmp_path):
     (tmp_path / "cut.onnx").write_bytes((SHIPPED / "ppm.onnx").read_bytes()[:-1000])
+    onnx = pytest.importorskip("onnx")
     model = onnx.load(SHIPPED / "ppm.onnx")
     design = json.loads(model.metadata_props[0].value)
     for name, facts in (

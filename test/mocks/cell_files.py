@@ -11,11 +11,7 @@ PAYLOAD = {"mass": 1.2, "center": [0, -0.01, 0.06]}
 # On a busy machine the default time-outs would trip by themselves.
 PATIENCE_S = 1.5
 
-ARMS = {
-    "action": ("ur5", {}),
-    "motoros2": ("ma2010", {}),
-    "ur_rtde": ("ur5", {"host": HOST}),
-}
+ARMS = {"action": ("ur5", {}), "motoros2": ("ma2010", {}), "ur_rtde": ("ur5", {"host": HOST})}
 
 
 def write_cell(folder, arm, gripper_type, wiring=(), patient=True, **changes):
