@@ -60,8 +60,8 @@ def _has_pose(cells: list[str]) -> bool:
 
 
 def _column_name(cell: str) -> str:
-    """'Q_x' is qx, and 'X (m)' and 'tx' are x."""
-    return re.sub(r"^[tp](?=[xyz]$)", "", re.sub(r"[(\[].*|[\W_]", "", cell.lower()))
+    """'Q_x' is qx, and 'X (m)' is x."""
+    return re.sub(r"[(\[].*|[\W_]", "", cell.lower())
 
 
 def _is_header(cells: list[str]) -> bool:
@@ -81,6 +81,8 @@ def _find_columns(path: Path, rows: list[Row]) -> tuple[list[int], list[str], li
 
     line, header = rows[headers[-1]]
     names = [_column_name(cell) for cell in header]
+    if "x" not in names:
+        names = [re.sub(r"^[tp](?=[xyz]$)", "", name) for name in names]
     for name in POSE_COLUMNS:
         if names.count(name) != 1:
             problem = "twice" if name in names else "nowhere"

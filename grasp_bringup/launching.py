@@ -1,11 +1,12 @@
 """The graph as launch actions, for the files in launch/."""
 
+import re
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from launch.actions import DeclareLaunchArgument, GroupAction, LogInfo, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutdown
 from launch.launch_context import LaunchContext
 from launch.launch_description import LaunchDescription
 from launch_ros.actions import Node
@@ -60,7 +61,7 @@ def trial_description() -> LaunchDescription:
         graph = _graph(arguments, overrides)
         check_trial(graph.cell)
         out = _folder(arguments)
-        return graph, _actions(graph, graph.trial(out), out)
+        return graph, _actions(arguments, graph, graph.trial(out), out)
 
     return _description(start, {})
 
@@ -68,7 +69,7 @@ def trial_description() -> LaunchDescription:
 def perception_description() -> LaunchDescription:
     def start(arguments: Arguments, overrides: dict[str, Any]) -> tuple[Graph, list[Node]]:
         graph = _graph(arguments, overrides)
-        return graph, _actions(graph, graph.perception())
+        return graph, _actions(arguments, graph, graph.perception())
 
     return _description(start, {})
 
@@ -80,13 +81,14 @@ def calibration_description() -> LaunchDescription:
         if moving:
             check_motion(cell)
         graph = _graph(arguments, overrides | while_calibrating(cell, moving))
-        return graph, _actions(graph, graph.calibration(_folder(arguments), moving))
+        return graph, _actions(arguments, graph, graph.calibration(_folder(arguments), moving))
 
     return _description(start, {"by_hand": "true to start no executor, and move the arm yourself"})
 
 
 def _description(start: Start, more: dict[str, str]) -> LaunchDescription:
     declared = _CELL_KEYS | _COMMON | more
+    known = (*declared, *_PREFIX_OPTIONS)
 
     def set_up(context: LaunchContext) -> list[Any]:
         # launch accepts a misspelt argument without a word. If another file includes this one,
@@ -94,9 +96,9 @@ def _description(start: Start, more: dict[str, str]) -> LaunchDescription:
         file = Path(context.locals.current_launch_file_path).name
         started_directly = any(word.endswith(file) for word in sys.argv)
         for name in (word.partition(":=")[0] for word in context.argv if ":=" in word):
-            if started_directly and name not in (*declared, *_PREFIX_OPTIONS):
+            if started_directly and name not in known:
                 raise UnknownNameError("launch argument", name, declared)
-        arguments = {name: context.launch_configurations[name] for name in declared}
+        arguments = {name: context.launch_configurations.get(name, "") for name in known}
         rviz = _is_true(arguments, "rviz")
         overrides = {"real_time": str(rviz)} if rviz else {}
         overrides |= {name: arguments[name] for name in _CELL_KEYS if arguments[name]}
@@ -104,9 +106,7 @@ def _description(start: Start, more: dict[str, str]) -> LaunchDescription:
         context.extend_globals({"grasp_graph": graph})  # its namespace is ours while it lives
         greeting = LogInfo(msg=f"The cell's namespace is {graph.namespace}")
         # RViz comes first, so that nothing starts if it is not installed.
-        actions = [_rviz(graph), *nodes] if rviz else nodes
-        prefix = f"{_END_WITH_LAUNCH} {context.launch_configurations.get('launch-prefix', '')}"
-        return [greeting, GroupAction(actions, launch_configurations={"launch-prefix": prefix})]
+        return [greeting, *([_rviz(arguments, graph)] if rviz else []), *nodes]
 
     declarations = [
         DeclareLaunchArgument(name, default_value="", description=text)
@@ -130,7 +130,9 @@ def _folder(arguments: Arguments) -> Path:
     return claim_folder(Path(arguments["out"]) if arguments["out"] else None)
 
 
-def _actions(graph: Graph, nodes: Sequence[NodeSpec], log: Path | None = None) -> list[Node]:
+def _actions(
+    arguments: Arguments, graph: Graph, nodes: Sequence[NodeSpec], log: Path | None = None
+) -> list[Node]:
     """When one node ends, all do. Only a trial's executor, the last node, may end by itself."""
     running = {node.name for node in nodes}
     failures: list[tuple[str, bool]] = []  # each with whether the executor has logged its cause
@@ -156,6 +158,7 @@ def _actions(graph: Graph, nodes: Sequence[NodeSpec], log: Path | None = None) -
             package="grasp_bringup",
             executable=node.executable,
             exec_name=node.executable,
+            prefix=_prefix(arguments, node.executable),
             ros_arguments=node.ros_arguments,
             additional_env=graph.environment,
             output="screen",
@@ -165,7 +168,13 @@ def _actions(graph: Graph, nodes: Sequence[NodeSpec], log: Path | None = None) -
     ]
 
 
-def _rviz(graph: Graph) -> Node:
+def _prefix(arguments: Arguments, executable: str) -> str:
+    """A node's own prefix replaces the user's, so this applies that too."""
+    chosen = re.match(arguments["launch-prefix-filter"], executable)
+    return f"{_END_WITH_LAUNCH} {arguments['launch-prefix'] if chosen else ''}"
+
+
+def _rviz(arguments: Arguments, graph: Graph) -> Node:
     config = str(config_dir() / "rviz/grasp.rviz")
     # RViz derives this name from the depth's, and makes it absolute, which leaves the namespace.
     info = "camera/camera/aligned_depth_to_color/camera_info"
@@ -173,6 +182,7 @@ def _rviz(graph: Graph) -> Node:
         package="rviz2",
         executable="rviz2",
         exec_name="rviz2",
+        prefix=_prefix(arguments, "rviz2"),
         arguments=["-d", config, "-f", graph.cell.arm_model.base_frame],
         ros_arguments=[*graph.placement(), "-r", f"/{info}:={info}"],
         parameters=[{"use_sim_time": graph.cell.simulated}],

@@ -1,5 +1,6 @@
 """A camera's intrinsics in a file."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -77,7 +78,7 @@ def camera_info(intrinsics: Intrinsics) -> dict[str, Any]:
 def _read_matrix(path: Path) -> list[float]:
     numbers = []
     for line, cells in read_data(path, MAX_YAML_BYTES):
-        for cell in (cell for cell in cells if cell.strip("[]")):
+        for cell in re.findall(r"[^\s;\[\]]+", " ".join(cells)):  # rows may end in semicolons
             if (number := as_number(cell)) is None:
                 raise InputError(f"{path}, line {line}: {cell[:40]!r} is not a plain number.")
             numbers.append(number)

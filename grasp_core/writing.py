@@ -1,7 +1,9 @@
 """Writing files so that nothing is lost: not to a crash, and not to an earlier run."""
 
+import errno
 import io
 import os
+from contextlib import suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -11,7 +13,7 @@ from typing import Any
 import numpy as np
 from ruamel.yaml import YAML
 
-from grasp_core.errors import InputError
+from grasp_core.errors import GraspError, InputError
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -24,7 +26,10 @@ def write_atomically(path: Path, content: bytes) -> None:
             os.fsync(file.fileno())
         partial.replace(path)
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+        with suppress(OSError):
+            partial.unlink()
+        kind = GraspError if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EIO) else InputError
+        raise kind(f"Cannot write {path}: {error.strerror}.") from None
 
 
 def write_keeping_earlier(path: Path, content: bytes) -> Path | None:

@@ -47,7 +47,7 @@ class Attempt(Correction):
     @model_validator(mode="before")
     @classmethod
     def _gather_phases(cls, row: dict[str, str]) -> dict[str, Any]:
-        return row | {"phases": {phase: row.get(f"{phase}_s", 0) for phase in Phase}}
+        return row | {"phases": {phase: row.get(f"{phase}_s") for phase in Phase}}
 
 
 class Setup(BaseModel):
@@ -123,7 +123,14 @@ def _read_table(path: Path, kind: type[RowT]) -> list[RowT]:
     if (header := next(rows, None)) is None:
         raise InputError(f"{path} has no header with the column 'scene'.")
     names = ["_".join(cell.lower().split()) for cell in header.cells]
-    return [validate(kind, _by_name(names, cells), f"{path}, line {line}") for line, cells in rows]
+    table = []
+    for line, cells in rows:
+        if len(cells) > len(names):
+            raise InputError(
+                f"{path}, line {line}: expected {len(names)} cells, found {len(cells)}."
+            )
+        table.append(validate(kind, _by_name(names, cells), f"{path}, line {line}"))
+    return table
 
 
 def _by_name(names: list[str], cells: list[str]) -> dict[str, object]:

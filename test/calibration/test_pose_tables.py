@@ -28,7 +28,7 @@ def read(tmp_path_factory):
 @given(
     separator=st.sampled_from([",", ", ", ";", "\t", " "]),
     line_end=st.sampled_from(["\n", "\r\n", "\r", "\n\n"]),
-    title=st.sampled_from([[], ["Poses of März, cell 2"], ["# a note", ""]]),
+    title=st.sampled_from([[], ["Poses of März, cell 2"], ['# a "note', ""], ['"# old",1,2,3,4']]),
     order=st.none() | st.permutations(range(8)),
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "cp1252"]),
     decimal=st.sampled_from(".,"),
@@ -54,6 +54,14 @@ def test_a_row_of_units_and_extra_columns_are_passed_over(read):
     text = ",Image,X (m),Y (m),Z (m),q_x,q_y,q_z,q_w,note\n,,m,m,m,-,-,-,-\n0," + ",".join(ROWS[0])
     table = read(text)
     assert table.keys == ["a"]
+    np.testing.assert_allclose(table.poses, [FIRST], atol=1e-12)
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_spaces_and_numbers_in_a_name_stay_in_its_cell(read, separator):
+    rows = [[*HEADER[:1], "x (m)", *HEADER[2:], "px"], ["view 1 of 2", *ROWS[0][1:], "7"]]
+    table = read("\n".join(map(separator.join, rows)))
+    assert table.keys == ["view 1 of 2"]
     np.testing.assert_allclose(table.poses, [FIRST], atol=1e-12)
 
 

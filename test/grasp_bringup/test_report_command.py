@@ -96,6 +96,15 @@ def test_a_table_that_a_spreadsheet_saved_again_reads_the_same(logs):
         find_runs([logs])
 
 
+def test_a_log_that_was_saved_with_tabs_reads_the_same(logs):
+    before = summaries(group_runs(find_runs([logs])))
+    for table in logs.rglob("*.csv"):
+        rows = list(csv.reader(table.read_text().replace(",can,,", ",tuna can 2,,").splitlines()))
+        with table.open("w", newline="") as file:
+            csv.writer(file, delimiter="\t").writerows(rows)
+    assert summaries(group_runs(find_runs([logs]))) == before
+
+
 def test_two_scenes_get_no_paired_interval_and_a_stopped_run_says_so(tmp_path):
     write_log(tmp_path / "a", "ppm", [[True, True]] * 2)
     write_log(tmp_path / "b", "roi", [[True, False]] * 2).summarise("The link is lost.")

@@ -203,9 +203,10 @@ def test_asking_for_rviz_without_it_starts_no_node(tmp_path):
 
 
 @needs_launch
-def test_a_launch_prefix_reaches_the_nodes():
-    perception = (*LAUNCH[:-1], "perception.launch.py")
-    with background("--launch-prefix", "env PREFIXED=1", command=perception) as process:
-        until(lambda: any("PREFIXED" in each.environ() for each in process.children()), 60)
+def test_a_launch_prefix_reaches_the_chosen_node_and_all_still_end_with_launch():
+    options = ("--launch-prefix", "env PREFIXED=1", "--launch-prefix-filter", "grasp_detector")
+    with background(*options, command=(*LAUNCH[:-1], "perception.launch.py")) as process:
+        until(lambda: sum("python" in each.cmdline()[0] for each in process.children()) == 3, 60)
         family = process.children()
+        assert sum("PREFIXED" in each.environ() for each in family) == 1
     assert all_gone(family)

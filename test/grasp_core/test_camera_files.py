@@ -24,6 +24,8 @@ def read(folder, name, text):
         ("k.csv", ROWS.replace(" ", ";").replace(".", ",")),
         ("k.txt", str(CAMERA.matrix)),
         ("k.txt", str(np.array(CAMERA.matrix).tolist())),
+        ("k.txt", "[615.5, 0, 319.5;\n 0, 616, 239;\n 0, 0, 1]"),
+        ("k.txt", ROWS.replace("\n", "; ") + "# fx, fy"),
         ("k.yaml", TERMS),
         ("k.yaml", TERMS.replace(" ", "\N{NO-BREAK SPACE}")),
         ("k.json", f'{{"width": 640, "height": 480, "K": {CAMERA.matrix.ravel().tolist()}}}'),

@@ -65,6 +65,9 @@ def geometry(rectangle):
         CPOS.replace(" ", ", "),
         CPOS.replace(" ", ";").replace(".", ",") + ";\n",
         CPOS.replace(".", ","),
+        CPOS.replace(" ", " , ").replace("\n", " # a corner, 1\n"),
+        "\t" + CPOS.replace(" ", "\t\t"),
+        CPOS.replace(" ", "\N{NO-BREAK SPACE}"),
         "Grasps of image 1\nx y\n" + CPOS + "# checked\n",
     ],
 )
@@ -181,6 +184,7 @@ def test_voc_boxes_find_their_image(tmp_path, xml, image, filename):
         ("pcd0001.txt", cloud(["1 2 3 0 307200"], 1), "outside"),
         ("z.txt", "1 26\n1 27\n", "second object"),
         ("z.txt", "1 26\n2", "cut off"),
+        ("z.txt", "1O 26\n1 26", "line 1"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",
 )
