@@ -18,6 +18,7 @@ CAMERA_FILE = "target_from_camera.csv"
 MAX_RMS_SHARE = 0.02  # of the distance to the target
 _MAX_FIT_POSES = 3000
 _START_POSES = 100
+_MAX_START_SCALE_ERROR = 0.5  # loose, as the clocks are only roughly aligned there
 _LEVER_M = 0.1  # an error in the target's rotation counts as it shows this far from its origin
 _OUTLIER_MEDIANS = 5.0
 _OUTLIER_M = 0.001
@@ -81,7 +82,8 @@ def solve_streams(base_from_tool: Stream, target_from_camera: Stream, mount: str
         inliers=inliers,
     )
     rows = _thinned(everything[inliers], _START_POSES)
-    _require_true_size(solution.base_from_tool[rows], seen[rows], mount)
+    holders = parent_from_holder(solution.base_from_tool[rows], mount)
+    _require_true_size(robust_start(holders, seen[rows]), refusals.MAX_SCALE_ERROR)
     if solution.rms > MAX_RMS_SHARE * np.median(np.linalg.norm(seen[:, :3, 3], axis=1)):
         raise RefusedError(
             f"the streams disagree by {solution.rms * 1000:.1f} mm RMS. A clock may drift, or the "
@@ -122,14 +124,14 @@ def _start(arm: Stream, camera: Stream, mount: Mount) -> tuple[float, Start]:
             f"{cause} First check that {CAMERA_FILE} has the camera's pose in the target's frame."
         )
     refusals.require_plausible(start, mount)
+    _require_true_size(start, _MAX_START_SCALE_ERROR)
     return offset, start
 
 
-def _require_true_size(base_from_tool: Array, seen: Array, mount: Mount) -> None:
-    scale = robust_start(parent_from_holder(base_from_tool, mount), seen).scale
-    if abs(scale - 1) > refusals.MAX_SCALE_ERROR:
+def _require_true_size(fit: Start, tolerance: float) -> None:
+    if abs(fit.scale - 1) > tolerance:
         raise RefusedError(
-            f"the arm moves {scale:.3g} times as far as the camera does. Check the target's "
+            f"the arm moves {fit.scale:.3g} times as far as the camera does. Check the target's "
             "size in the tracker, and that both streams are in metres."
         )
 

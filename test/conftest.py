@@ -8,7 +8,8 @@ from hypothesis import settings
 
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 80)
-os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads spin, and starve the nodes
+for pool in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
+    os.environ[pool] = "1"  # their idle threads spin, and starve the nodes
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")

@@ -248,17 +248,8 @@ def test_one_call_calibrates_a_wrist_camera_and_updates_tf(tmp_path, grasp):
         assert user.call("check").success
         assert "no samples" in user.call("solve").message
 
-    recorded = grasp(
-        "calibrate",
-        "samples-2",
-        "--mount",
-        "wrist",
-        "--board",
-        load_cell().board,
-        "--out",
-        "again.yaml",
-        "--json",
-    )
+    options = ["--mount", "wrist", "--board", load_cell().board, "--out", "again.yaml", "--json"]
+    recorded = grasp("calibrate", "samples-2", *options)
     assert json.loads(recorded.stdout)["position"] == pytest.approx(
         load_calibration(tmp_path / "calibration.yaml").position, abs=1e-5
     )
