@@ -12,7 +12,7 @@ from grasp_core.cell import Cell
 from grasp_core.errors import ArmBlockedError, UnreachableError, UnsafeTrajectoryError
 from grasp_core.grasp import Grasp
 from grasp_core.height_map import HeightMap
-from grasp_core.pose import Pose
+from grasp_core.pose import Array, Pose
 from grasp_core.protocols import Hand
 from grasp_execution.blending import blend
 from grasp_execution.gate import START_TOLERANCE_RAD
@@ -108,7 +108,7 @@ def _gentle_first(grasps: Sequence[Grasp], heights: HeightMap, cell: Cell) -> li
 
     def falls_far(grasp: Grasp) -> bool:
         standing = grasp.pose.position[2] - cell.workspace.min[2]
-        return _length_beyond(grasp, heights) + _CLEARANCE_M - standing > _MAX_FALL_M
+        return _lengths_beyond(grasp, heights)[0] + _CLEARANCE_M - standing > _MAX_FALL_M
 
     if cell.gripper_model.cup:
         return list(grasps)
@@ -139,7 +139,7 @@ def _plan(grasp: Grasp, heights: HeightMap, motion: Motion) -> Pick:
     # The object may reach down to the table, or swing about the pads until its far end is lowest.
     # The first stays above whatever the bin holds, and the second above its floor.
     standing = _standing(tool, heights, cell)
-    swung = 0 if cell.gripper_model.cup else _length_beyond(grasp, heights)
+    swung = 0 if cell.gripper_model.cup else _swing(grasp, heights, standing)
     hanging = max(standing, swung, cell.held.radius)
     carry_height = max(pile_top, cell.bin.max[2]) + hanging + _CLEARANCE_M
     lowest = max(cell.bin.max[2] + standing, cell.bin.min[2] + swung + _CLEARANCE_M)
@@ -181,15 +181,27 @@ def _standing(tool: Pose, heights: HeightMap, cell: Cell) -> float:
     return min(height, max(cell.held.height, height - support + _SUPPORT_DOUBT_M))
 
 
-def _length_beyond(grasp: Grasp, heights: HeightMap) -> float:
-    """How far the grasped object's surface runs on, unbroken, to either side of the pads."""
+def _swing(grasp: Grasp, heights: HeightMap, standing: float) -> float:
+    """How far the object may hang. What may be hidden gets as much room as a gentle fall allows."""
+    seen, possible = _lengths_beyond(grasp, heights)
+    return max(seen, min(possible, standing + _MAX_FALL_M - _CLEARANCE_M))
+
+
+def _lengths_beyond(grasp: Grasp, heights: HeightMap) -> tuple[float, float]:
+    """How far the grasped object's surface runs on, unbroken, to either side of the pads; and how
+    far the object may go, under whatever is higher."""
     along = np.arange(0, _MAX_OBJECT_M, _TRACE_STEP_M)
     across = np.linspace(-0.5, 0.5, 5) * grasp.width
     points = np.stack(np.meshgrid(across, [*along, *-along], [0]), axis=-1)[:, :, 0]
     ridge = heights.sample(heights.surface, grasp.pose.apply(points)[..., :2], 0).max(axis=1)
     ridge = ridge.reshape(2, -1)
-    ends = (ridge[:, 1:] == 0) | (np.abs(np.diff(ridge)) > _BREAK_M)
-    return float((~np.logical_or.accumulate(ends, axis=1)).sum(axis=1).max()) * _TRACE_STEP_M
+
+    def up_to_break(steps: Array) -> float:
+        ends = (ridge[:, 1:] == 0) | (steps > _BREAK_M)
+        return float((~np.logical_or.accumulate(ends, axis=1)).sum(axis=1).max()) * _TRACE_STEP_M
+
+    drops = np.minimum.accumulate(ridge, axis=1)[:, :-1] - ridge[:, 1:]
+    return up_to_break(np.abs(np.diff(ridge))), up_to_break(drops)
 
 
 def _upright(tool: Pose) -> Pose:

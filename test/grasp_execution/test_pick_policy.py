@@ -61,6 +61,21 @@ def test_a_pick_does_not_stop_at_its_corners_and_is_straight_among_the_objects(p
         assert np.abs(low[:, :2] - tool[at_object, :2]).max() < 2e-4
 
 
+@pytest.mark.parametrize(("length", "lowest", "highest"), [(0.18, 0.165, 0.185), (0.06, 0, 0.155)])
+def test_a_bar_that_may_run_on_under_something_is_given_room_to_hang(length, lowest, highest):
+    """It is held 20 mm from its end. The block lies on the long bar, and apart from the short."""
+    items = [block(size=(0.02, length, 0.03)), block()]
+    places = Pose.from_rpy((0, length / 2 - 0.1, 0.015)), Pose.from_rpy((0, 0, 0.05))
+    with closing(World(CELL, 0, items, arrange=placing(*places))) as world:
+        devices = SimulatedDevices(world, CELL.parent_from_camera)
+        heights = map_workspace(devices.capture(), CELL.workspace)
+        end = world.bodies[0].pose @ Pose.from_rpy((0, 0.02 - length / 2, 0.01), (np.pi, 0, 0))
+        motion = Motion(CELL, devices, devices)
+        motion.collisions.observe(heights)
+        plan = plan_first_reachable([Grasp(end, 0.05, 1, 0.02)], heights, motion)
+    assert lowest < tool_path(plan.carry)[1][-1, 2] - CELL.bin.min[2] < highest
+
+
 def test_a_slow_cell_rounds_its_corner_too(scene):
     """Its free move cruises at the tool's limit, so the approach cannot simply be added to it."""
     _, devices = scene
