@@ -11,6 +11,9 @@ os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 80)
 for pool in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
     os.environ[pool] = "1"  # their idle threads spin, and starve the nodes
 
+# torch's CUDA build imports triton if it can, which crashes a process that has used Mesa.
+sys.modules["triton"] = None
+
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
