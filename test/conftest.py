@@ -8,8 +8,7 @@ from hypothesis import settings
 
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 80)
-for pool in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
-    os.environ[pool] = "1"  # their idle threads spin, and starve the nodes
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads spin, and starve the nodes
 
 # torch's CUDA build imports triton if it can, which crashes a process that has used Mesa.
 sys.modules["triton"] = None
